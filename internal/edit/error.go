@@ -1,0 +1,91 @@
+package edit
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+)
+
+// Cause is the kind of fault that stops an edit.
+type Cause string
+
+// The causes of an [Error].
+const (
+	Syntax        Cause = "syntax"
+	Truncated     Cause = "truncated"
+	Encoding      Cause = "encoding"
+	SmartQuote    Cause = "smart quote"
+	Comment       Cause = "comment"
+	TrailingComma Cause = "trailing comma"
+	DuplicateKey  Cause = "duplicate key"
+	WrongType     Cause = "wrong type"
+	TooDeep       Cause = "too deep"
+	NotFound      Cause = "not found"
+	Unsafe        Cause = "unsafe" // our own result failed its check
+)
+
+// Error says why a file cannot be read or edited. It never quotes a value from
+// the file, which may hold secrets.
+type Error struct {
+	Cause        Cause
+	Line, Column int    // from 1; a column counts characters
+	Problem      string // what is wrong, in plain words
+	Fix          string // the way out
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d, column %d: %s; %s", e.Line, e.Column, e.Problem, e.Fix)
+}
+
+func errorAt(data []byte, offset int, cause Cause, problem, fix string) *Error {
+	before := bytes.TrimPrefix(data[:min(max(offset, 0), len(data))], []byte(bom))
+	lastLine := before[bytes.LastIndexByte(before, '\n')+1:]
+	return &Error{cause, 1 + bytes.Count(before, []byte("\n")), 1 + utf8.RuneCount(lastLine), problem, fix}
+}
+
+func unsafeEdit(data []byte, offset int) *Error {
+	return errorAt(data, offset, Unsafe, "an edit here would damage the file, so none was made",
+		"make the change by hand, and please report this")
+}
+
+func truncated(data []byte, offset int, problem string) *Error {
+	return errorAt(data, offset, Truncated, problem, "close it, or restore the file from a backup if it was cut short")
+}
+
+func tooDeep(data []byte, offset int) *Error {
+	return errorAt(data, offset, TooDeep, fmt.Sprintf("values are nested more than %d deep", maxDepth), "flatten or remove that setting")
+}
+
+// checkEncoding refuses the encodings that no host reads.
+func checkEncoding(data []byte) error {
+	if len(data) >= 2 && (string(data[:2]) == "\xff\xfe" || string(data[:2]) == "\xfe\xff" || (data[0] == 0) != (data[1] == 0)) {
+		return errorAt(data, 0, Encoding, "the file is in UTF-16, as Windows PowerShell saves it with > or Out-File", "save it again as UTF-8")
+	}
+	if i := bytes.IndexByte(data, 0); i >= 0 {
+		return errorAt(data, i, Encoding, "the file holds zero bytes, as a crash or PowerShell's >> can leave",
+			"remove them, or restore the file from a backup")
+	}
+	return nil
+}
+
+// pastedCharacter explains a syntax error at offset by a character that word
+// processors and web pages put in place of a plain one. It returns nil if none fits.
+func pastedCharacter(data []byte, offset int) *Error {
+	const curlyQuotes = "“”„‘’"
+	offset = min(offset, len(data))
+	r, _ := utf8.DecodeRune(data[offset:])
+	if r == '\u00a0' || r == '\u200b' || r == '\ufeff' {
+		return errorAt(data, offset, Syntax, fmt.Sprintf("there is an invisible character (%U)", r), "delete it")
+	}
+	if r == '\n' || r == '\r' {
+		// A string that is closed by a curly quote runs on to the end of its line.
+		start := bytes.LastIndexAny(data[:offset], "\"\n") + 1
+		offset = start + bytes.LastIndexAny(data[start:offset], curlyQuotes)
+		if offset < start {
+			return nil
+		}
+	} else if !bytes.ContainsRune([]byte(curlyQuotes), r) {
+		return nil
+	}
+	return errorAt(data, offset, SmartQuote, "there is a curly quote, as word processors type it", `replace it with a straight quote (")`)
+}
