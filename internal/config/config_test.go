@@ -1,0 +1,188 @@
+package config
+
+import (
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+const sample = `# All the keys.
+capture = "metadata"
+on_error = "deny"
+self_protect = false
+
+[[tripwire]]
+name = "force-push"
+command = ["git push --force", "psql -c 'drop *'"]
+
+[[tripwire]]
+name = "env"
+path = "**/.env"
+action = "freeze"
+
+[otlp]
+endpoint = "http://127.0.0.1:4318"
+headers_file = "~/h"
+payloads = true
+
+[server]
+base_url = "http://127.0.0.1:8787"
+token_file = "~/t"
+proxy = "http://127.0.0.1:3128"
+ca_file = "/ca.pem"
+`
+
+func load(t testing.TB, user, system string) *Config {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range map[string]string{FileName: user, "system.toml": system} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return Load(dir, filepath.Join(dir, "system.toml"))
+}
+
+func names(c *Config) string {
+	var all []string
+	for _, rule := range c.Tripwires {
+		all = append(all, rule.Name)
+	}
+	return strings.Join(all, " ")
+}
+
+func TestMissingFilesGiveTheDefaults(t *testing.T) {
+	got := Load(filepath.Join(t.TempDir(), "none"), filepath.Join(t.TempDir(), "none"))
+	if want := (&Config{Capture: Masked, OnError: Pass, SelfProtect: true}); !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v", got)
+	}
+}
+
+func TestEveryKeyInEveryEncoding(t *testing.T) {
+	crlf := strings.ReplaceAll(sample, "\n", "\r\n")
+	wide, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\ufeff"+crlf)))
+	for name, text := range map[string]string{
+		"plain": sample, "BOM and CRLF": "\ufeff" + crlf, "UTF-16": string(wide),
+		"CR": strings.ReplaceAll(sample, "\n", "\r"), "capitals": strings.Replace(sample, "metadata", "Metadata", 1),
+	} {
+		got := load(t, text, "")
+		for i := range got.Tripwires {
+			got.Tripwires[i].File = ""
+		}
+		want := &Config{
+			Capture: Metadata, OnError: Deny,
+			Tripwires: []Tripwire{
+				{Name: "force-push", Commands: [][]string{{"git", "push", "--force"}, {"psql", "-c", "drop *"}}, Action: DenyCall, Line: 6},
+				{Name: "env", Paths: []string{"**/.env"}, Action: FreezeSession, Line: 10},
+			},
+			OTLP:   OTLP{"http://127.0.0.1:4318", "~/h", true},
+			Server: Server{"http://127.0.0.1:8787", "~/t", "http://127.0.0.1:3128", "/ca.pem"},
+		}
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%s:\n got %+v\nwant %+v", name, got, want)
+		}
+	}
+}
+
+func TestInlineAndDottedSpellings(t *testing.T) {
+	c := load(t, "otlp.payloads = true\nserver = {ca_file = 'c'}\ntripwire = [\n{name = 'a', tool = 'x'},\n{name = 'b', tool = 'y'}]\ncapture = 'full'", "")
+	if len(c.Problems) > 0 || !c.OTLP.Payloads || c.Server.CAFile != "c" || names(c) != "a b" || c.Tripwires[1].Line != 5 || c.Capture != Full {
+		t.Fatalf("got %+v", c)
+	}
+}
+
+func TestAFaultIsLocatedAndTheOtherRulesApply(t *testing.T) {
+	const after = "\n[[tripwire]]\nname = 'last'\ntool = 'z'\n"
+	for _, tc := range []struct{ text, want, rules string }{
+		{"captrue = 'full'", `:1: unknown key "captrue"; did you mean "capture"?`, ""},
+		{"\ncolour = 1", `:2: unknown key "colour"; the keys here are capture, on_error`, ""},
+		{"capture = 'all'", `:1: capture must be one of ["masked" "full" "metadata"]`, ""},
+		{"# note\n\ncapture = full", ":3: not valid TOML", ""},
+		{"capture = “full”", "straight quotes", ""},
+		{"capture = '''full", ":1: not valid TOML", ""},
+		{"self_protect = 'no'", ":1: self_protect must be true or false", ""},
+		{"on_error = 'pass'\non_error = 'deny'", ":2: on_error is already set on line 1", ""},
+		{"[otlp]\nendpoint = 'localhost:4318'", ":2: otlp.endpoint must be an address", ""},
+		{"[otpl]\nendpoint = 'http://x'", `:1: unknown table "otpl"; did you mean "otlp"?`, ""},
+		{"[[tripwire]]\nname = 'a'\ncomand = 'rm'", `:3: unknown key "comand"; did you mean "command"?`, ""},
+		{"[[tripwire]]\nname = 'a'\ncommand = \"rm", ":3: not valid TOML", ""},
+		{"[[tripwire]]\nname = 'a'\ncommand = ['rm',", ":3: not valid TOML", ""},
+		{"[[tripwire]]\nname = 'a'\ncommand = 'curl | sh'", ":3: command must be one program", ""},
+		{"[[tripwire]]\nname = 'a'\ncommand = ''", ":3: command is empty", ""},
+		{"[[tripwire]]\nname = 'a'\npath = '[a'", ":3: path has a [", ""},
+		{"[[tripwire]]\nname = 'a'\npath = \"C:\\Users\"", "single quotes", ""},
+		{"[[tripwire]]\nname = 'a'", ":1: this tripwire matches nothing", ""},
+		{"[[tripwire]]\ntool = 'x'", ":1: this tripwire has no name", "line-1 "},
+		{"[[tripwire]]\nname = 'a'\ntool = 'x'\naction = 'block'", ":4: action must be one of", "a "},
+		{"[[tripwire]]\nname = 'a'\ntool = 'x'\npath = 'y'", ":1: a tripwire takes one of", "a "},
+		{"[[tripwire]]\nname = 'a'\ntool = 'x'\nself_protect = false", ":4: self_protect has no effect inside a table", "a "},
+		{"[[tripwire]]\nname = 'a'\ntool = [\n'x',\n]\n[[tripwire]\nname = 'b'\ntool = 'y'", ":6: not valid TOML", "a b "},
+		{"[[tripwire]]\nname = 'a'\ntool = 'x'\nname = 'b'\ntool = 'y'", ":4: a second name", "a b "},
+		{"[[tripwires]]\nname = 'a'\ntool = 'x'", `did you mean "tripwire"?`, "a "},
+		{"[tripwire]\nname = 'a'\ntool = 'x'", ":1: write [[tripwire]]", "a "},
+		{"[[tripwire]]\nname = 'last'\ntool = 'x'", ":4: the tripwire on line 1 is also named", "last "},
+		{"[[tripwire]]\nname = 'a'\ntool = 'x' # caf\xe9", ":3: this line is not UTF-8", "a "},
+	} {
+		c := load(t, tc.text+after, "")
+		if len(c.Problems) != 1 || !strings.Contains(c.Problems[0].String(), tc.want) {
+			t.Errorf("%q: problems %q, want one with %q", tc.text, c.Problems, tc.want)
+		}
+		if names(c) != tc.rules+"last" || !c.SelfProtect || c.OnError != Pass || c.OTLP.Endpoint != "" {
+			t.Errorf("%q: got %+v", tc.text, c)
+		}
+	}
+}
+
+func TestAFolderInPlaceOfTheFileIsAProblem(t *testing.T) {
+	if c := Load("", t.TempDir()); len(c.Problems) != 1 || !c.SelfProtect {
+		t.Fatalf("got %+v", c)
+	}
+}
+
+func TestTheSystemFileOutranksTheUsers(t *testing.T) {
+	c := load(t, sample, "self_protect = true\ncapture = 'oops'\n[otlp]\nendpoint = 'https://collector'\n[[tripwire]]\nname = 'env'\npath = '/x'")
+	if !c.SelfProtect || c.Capture != Masked || c.OTLP != (OTLP{Endpoint: "https://collector"}) || len(c.Outranked) != 5 {
+		t.Errorf("the user's settings won: %+v", c)
+	}
+	if c.OnError != Deny || c.Server.CAFile != "/ca.pem" {
+		t.Errorf("settings that the system leaves open were lost: %+v", c)
+	}
+	if names(c) != "env force-push env" || !c.Tripwires[0].System || c.Tripwires[2].System {
+		t.Errorf("tripwires: %+v", c.Tripwires)
+	}
+}
+
+// FuzzLoad checks against a full TOML decoder that nothing invalid passes in silence.
+func FuzzLoad(f *testing.F) {
+	for _, seed := range []string{sample, "tripwire = [{name='a',tool=['x']}]", "a = [\n[[tripwire]\n#\x00\nname = \"\"\"", "\xff\xfea"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		l := &loader{config: &Config{}}
+		text := l.plainText(data)
+		l.parse(text)
+		for _, p := range l.config.Problems {
+			if p.Line < 1 || p.Line > 1+strings.Count(string(text), "\n") {
+				t.Fatalf("no such line: %v", p)
+			}
+		}
+		for _, rule := range l.config.Tripwires {
+			if rule.Name == "" || len(rule.Commands)+len(rule.Paths)+len(rule.Tools) == 0 ||
+				slices.ContainsFunc(rule.Commands, func(words []string) bool { return words[0] == "" }) {
+				t.Fatalf("incomplete rule: %+v", rule)
+			}
+		}
+		var decoded any
+		// A table that is opened twice reads as a person means it.
+		if err := toml.Unmarshal(text, &decoded); err != nil && len(l.config.Problems) == 0 && !strings.Contains(err.Error(), "already") {
+			t.Fatalf("no problem reported for: %v", err)
+		}
+	})
+}
