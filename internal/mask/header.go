@@ -1,0 +1,61 @@
+package mask
+
+// header masks a value that starts at i and has the form of an Authorization
+// or Cookie header. It reports whether the value has that form.
+func (s *scanner) header(n name, i, limit int) bool {
+	if n.kind == kindCookie {
+		return s.cookies(i, limit)
+	}
+	scheme := s.until(i, min(limit, i+12), ^letter)
+	if scheme >= limit || s.text[scheme] != ' ' {
+		return false
+	}
+	var buf folded
+	switch string(buf.of(s.text[i:scheme])) {
+	case "bearer", "basic", "token", "bot", "apikey", "key", "negotiate", "ntlm", "oauth", "ssws", "dpop", "jwt":
+	default:
+		return false
+	}
+	start := s.skip(scheme, blank)
+	end := min(s.bareEnd(start), limit)
+	if start >= end {
+		return true
+	}
+	if value := s.text[start:end]; !isCommonWord(value) && (len(value) >= 12 || s.endsLine(end) || !only(value, letter|dot)) {
+		s.literal(name{kind: kindToken}, start, end)
+	}
+	return true
+}
+
+// cookies masks each value of "a=1; b=2", so that what follows the last pair
+// stays readable. It reports whether there is a pair.
+func (s *scanner) cookies(i, limit int) bool {
+	for found := false; ; found = true {
+		equal := s.until(i, min(limit, i+maxNameLen), space|quote|operator|backslash|bracket|equals)
+		if equal == i || equal >= limit || s.text[equal] != '=' || s.at(equal+1) == '=' {
+			return found
+		}
+		start, end := s.argument(equal + 1)
+		end = s.commandStart(start, max(start, min(end, limit)), false)
+		if value := s.text[start:end]; !isCookieAttribute(s.text[i:equal]) && !isPlaceholder(value) && !hasLabel(value) {
+			s.scanBetween(max(i, s.done), equal)
+			s.mask(start, end, kindCookie)
+		}
+		if start > equal+1 && is(s.at(end), quote) {
+			end++
+		}
+		if s.at(end) != ';' {
+			return true
+		}
+		i = s.skip(end+1, blank)
+	}
+}
+
+func isCookieAttribute(name []byte) bool {
+	var buf folded
+	switch string(buf.of(name)) {
+	case "path", "domain", "expires", "max-age", "samesite", "priority":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,185 @@
+package mask
+
+import "bytes"
+
+// maxValueLen bounds the search for the end of a value.
+const maxValueLen = 16 << 10
+
+// quoted returns the inside of the string that opens at i. Its quotes may be
+// escaped, as in JSON inside JSON. A string that its line does not close is
+// taken to end with its first word.
+func (s *scanner) quoted(i int) (start, end int, ok bool) {
+	open := s.skip(i, backslash)
+	mark := s.at(open)
+	if mark != '"' && mark != '\'' {
+		return 0, 0, false
+	}
+	depth := open - i
+	start = open + 1
+	if depth == 0 && s.at(start) == mark && s.at(start+1) == mark {
+		start += 2 // a triple quote
+	}
+	slashes := 0
+	for end = start; end < len(s.text) && !is(s.text[end], newline); end++ {
+		// At each depth of escaping, a quote inside the string has more
+		// backslashes than the one that closes it.
+		if s.text[end] == mark && (slashes <= depth || slashes%(2*depth+2) == depth || mark == '\'') {
+			return start, end - min(slashes, depth), true
+		}
+		if slashes++; s.text[end] != '\\' {
+			slashes = 0
+		}
+	}
+	return start, s.bareEnd(start), true
+}
+
+// bareEnd returns the end of the unquoted value at i.
+func (s *scanner) bareEnd(i int) int {
+	start, limit := i, min(len(s.text), i+maxValueLen)
+	for ; i < limit && !is(s.text[i], space|quote|operator|backslash); i++ {
+		if b := s.text[i]; b == ')' || b == '(' || b == 0x1b || b == ',' && s.listGoesOn(i+1) {
+			break
+		}
+	}
+	if s.at(i) == '(' && s.at(i-1) == '$' && i > start {
+		i--
+	}
+	for i > start && (s.text[i-1] == '}' || s.text[i-1] == ']') && !bytes.ContainsAny(s.text[start:i], "[{") {
+		i--
+	}
+	return i
+}
+
+// listGoesOn reports whether the comma before i parts two items.
+func (s *scanner) listGoesOn(i int) bool {
+	next := s.at(s.skip(i, word))
+	return next == '=' || next == ':' || !is(s.at(i), word)
+}
+
+// literal masks text[start:end], which is data that stands under the name n.
+func (s *scanner) literal(n name, start, end int) {
+	if start >= end || s.header(n, start, end) {
+		return
+	}
+	end = s.commandStart(start, end, s.opensString(start))
+	value := s.text[start:end]
+	if isPlaceholder(value) || hasLabel(value) || isLocation(value) || hasPrefix(value, "-----") {
+		return
+	}
+	seen := classesOf(value)
+	switch {
+	case n.weak:
+		if seen&(space|bracket|quote) != 0 || !looksRandom(value) {
+			return
+		}
+	case n.kind == kindCookie || n.kind == kindAuthorization:
+		if seen&space != 0 || len(value) < 6 || only(value, letter|dash|underscore) && len(value) < longWordLen {
+			return // a setting, such as auth: "oauth"
+		}
+	case n.kind != kindPassword && n.kind != kindSecret:
+		if seen&space != 0 || seen&alnum == 0 || len(value) < 3 || only(value, digit|dot|dash) && len(value) < 6 {
+			return
+		}
+	}
+	s.maskValue(start, end, n.kind)
+}
+
+// maskValue masks text[start:end] as kind, or as the known token that it is.
+func (s *scanner) maskValue(start, end int, kind string) {
+	if stop, known := s.token(start); stop >= end {
+		end, kind = stop, known
+	}
+	s.mask(start, end, kind)
+}
+
+// commandStart returns where a shell could stop reading text[start:end] as
+// data, or end. Nothing from there on may be masked. Inside a string, ";&|<>"
+// are taken as part of a password that has no spaces.
+func (s *scanner) commandStart(start, end int, inString bool) int {
+	firstOperator, spaces := -1, false
+	i := start
+	for ; i < end; i++ {
+		b := s.text[i]
+		if b == '`' || is(b, newline) || b == '$' && (s.at(i+1) == '(' || s.at(i+1) == '{') {
+			break
+		}
+		spaces = spaces || is(b, blank)
+		if firstOperator < 0 && is(b, operator) {
+			firstOperator = i
+		}
+		if firstOperator >= 0 && (spaces || !inString || i == start) {
+			break
+		}
+	}
+	if firstOperator >= 0 && (spaces || !inString || i < end) {
+		i = firstOperator
+	}
+	return s.back(i, start, blank)
+}
+
+// opensString reports whether offset i begins the text or follows a quote that
+// opens a string, unlike the second one in: echo "password=";reboot;"".
+func (s *scanner) opensString(i int) bool {
+	if i == 0 {
+		return true
+	}
+	mark := s.text[i-1]
+	if !is(mark, quote) {
+		return mark == ':'
+	}
+	line := s.text[max(i-256, 0):i]
+	line = line[bytes.LastIndexByte(line, '\n')+1:]
+	return bytes.Count(line, s.text[i-1:i])%2 == 1 || i > 256 && len(line) == 256
+}
+
+// isPlaceholder reports whether value stands for a secret, or for none.
+func isPlaceholder(value []byte) bool {
+	if len(value) == 0 || is(value[0], blank) || only(value, dot) || len(bytes.Trim(value, "*")) == 0 {
+		return true
+	}
+	first, last := value[0], value[len(value)-1]
+	switch {
+	case first == '$':
+		return len(value) == 1 || only(value[1:], ident|dot|slash|dash) && !looksRandom(value) || hasPrefix(value, "$env:")
+	case first == '%':
+		return len(value) <= 3 || last == '%' || value[1] == '('
+	case first == '{' || first == '[':
+		return len(value) == 1 || last == '}' || last == ']' || is(value[1], quote|bracket|backslash)
+	case first == '#' && len(value) > 1:
+		return value[1] == '{'
+	}
+	var buf folded
+	switch string(buf.of(value)) {
+	case "true", "false", "yes", "no", "on", "off", "null", "nil", "none", "undefined", "0", "1", "-",
+		"string", "required", "optional", "include", "omit", "same-origin", "inherit", "redacted":
+		return true
+	}
+	return false
+}
+
+// isLocation recognises a path or URL, which tells where a secret is kept.
+func isLocation(value []byte) bool {
+	if hasPrefix(value, "./") || hasPrefix(value, "../") || hasPrefix(value, "~/") ||
+		len(value) > 3 && value[1] == ':' && value[2] == '\\' {
+		return true
+	}
+	if value[0] == '/' { // base64 can start so too
+		return !only(value, base64Std) || classesOf(value)&upper == 0 || !looksRandom(value)
+	}
+	return bytes.Contains(value[:min(len(value), 20)], []byte("://"))
+}
+
+// isCommonWord recognises the types, keywords and small words that follow a
+// secret's name in code and prose.
+func isCommonWord(value []byte) bool {
+	var buf folded
+	switch string(buf.of(value)) {
+	case "str", "string", "bytes", "int", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float64",
+		"number", "integer", "bool", "boolean", "any", "unknown", "object", "void", "never", "text", "value",
+		"new", "await", "async", "yield", "function", "typeof", "this", "self", "not",
+		"a", "an", "the", "to", "is", "or", "and", "for", "if", "in", "of", "with", "was", "must", "can", "will",
+		"flag", "option", "argument", "missing", "invalid", "expired", "empty", "unset", "set":
+		return true
+	}
+	return false
+}
