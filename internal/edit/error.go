@@ -56,8 +56,12 @@ func tooDeep(data []byte, offset int) *Error {
 	return errorAt(data, offset, TooDeep, fmt.Sprintf("values are nested more than %d deep", maxDepth), "flatten or remove that setting")
 }
 
-// checkEncoding refuses the encodings that no host reads.
-func checkEncoding(data []byte) error {
+// checkEncoding refuses the encodings that the host cannot read.
+func checkEncoding(data []byte, dialect Dialect) error {
+	if dialect.RefuseBOM && bodyStart(data) > 0 {
+		return errorAt(data, 0, Encoding, "the file starts with a byte order mark, which its program cannot read",
+			"save it again as UTF-8 without a BOM")
+	}
 	if len(data) >= 2 && (string(data[:2]) == "\xff\xfe" || string(data[:2]) == "\xfe\xff" || (data[0] == 0) != (data[1] == 0)) {
 		return errorAt(data, 0, Encoding, "the file is in UTF-16, as Windows PowerShell saves it with > or Out-File", "save it again as UTF-8")
 	}

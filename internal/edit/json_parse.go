@@ -27,12 +27,8 @@ type source struct {
 }
 
 func parseSource(data []byte, dialect Dialect) (source, error) {
-	if err := checkEncoding(data); err != nil {
+	if err := checkEncoding(data, dialect); err != nil {
 		return source{}, err
-	}
-	if dialect.RefuseBOM && bodyStart(data) > 0 {
-		return source{}, errorAt(data, 0, Encoding, "the file starts with a byte order mark, which its program cannot read",
-			"save it again as UTF-8 without a BOM")
 	}
 	s := source{data: data, plain: bytes.Clone(data)}
 	fault := s.blankExtras(dialect)

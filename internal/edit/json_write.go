@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
-	"strings"
 )
 
 // Set puts value at path. It replaces a member or item in place, or inserts a
@@ -79,7 +78,7 @@ func (d *JSON) Remove(path Path) error {
 		if err != nil || !found.reaches(path) {
 			return err
 		}
-		if len(path) == 0 || d.Added(path) && !path[len(path)-1].isIndex && d.earlier(path) != "" {
+		if len(path) == 0 || d.Added(path) && !path[len(path)-1].isIndex && d.undo.earlier(path) != "" {
 			return d.reset(found)
 		}
 		return d.cut(found)
@@ -198,28 +197,15 @@ func (d *JSON) cut(found place) error {
 	}
 	stays := parent.parent == nil || parent.parent.Value.Kind() == '[' ||
 		d.listOf(parent.value).hasComment(span{parent.start, parent.value.StartOffset})
-	if stays || d.earlier(parent.path) != "" {
+	if stays || d.undo.earlier(parent.path) != "" {
 		return d.reset(parent)
 	}
 	return d.cut(parent)
 }
 
-// earlier returns the empty value that the note has for path, or "". The note
-// comes from a file, so it is not trusted to hold anything else.
-func (d *JSON) earlier(path Path) string {
-	text := d.undo.Was[path.pointer()]
-	switch strings.Join(strings.Fields(text), "") {
-	case "null", "{}", "[]":
-		if json.Valid([]byte(text)) {
-			return text
-		}
-	}
-	return ""
-}
-
 // reset empties found: to what the note says stood there, or to a pair of brackets.
 func (d *JSON) reset(found place) error {
-	gone, text := spanOf(found.value), d.earlier(found.path)
+	gone, text := spanOf(found.value), d.undo.earlier(found.path)
 	switch {
 	case found.parent == nil && d.undo.Blank:
 		text = ""

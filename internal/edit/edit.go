@@ -31,6 +31,17 @@
 //	}
 //	write(doc.Bytes())
 //
+// # TOML
+//
+// [TOML] has the same methods, so one [Editor] serves both formats. It edits an
+// array of tables at the top level, written as [[hooks]] or as hooks = [...],
+// and its values go in and come out as JSON too:
+//
+//	doc, err := edit.ParseTOML(data, edit.Dialect{}, storedUndo)
+//	tables, err := doc.Items(edit.At("hooks")) // each with all its keys
+//	err = doc.Append(edit.At("hooks"), []byte(`{"event":"PreToolUse","command":"x","timeout":10}`))
+//	off, err := doc.Get(edit.At("features", "hooks")) // any value can be read
+//
 // # Undoing
 //
 // Removing what was added gives back the earlier bytes, in any order, and keeps
@@ -41,44 +52,15 @@
 // file: at the least {}.
 package edit
 
-import (
-	"maps"
-	"slices"
-)
+import "encoding/json"
 
-// Undo holds what a removal cannot tell from the file. It serialises as JSON and
-// never holds the user's settings. The zero value means that nothing is known;
-// a note that no longer fits the file is harmless.
-type Undo struct {
-	// Was maps a JSON pointer to the empty value that stood there.
-	Was map[string]string `json:"was,omitempty"`
-	// Added lists the pointers of the members that Set inserted.
-	Added []string `json:"added,omitempty"`
-	// Blank says that the file held no value, only white space or comments.
-	Blank bool `json:"blank,omitempty"`
-	// OpenLine says that the blank file's last line had no line end.
-	OpenLine bool `json:"open_line,omitempty"`
-}
-
-// IsZero reports whether there is nothing to store.
-func (u Undo) IsZero() bool {
-	return len(u.Was) == 0 && len(u.Added) == 0 && !u.Blank && !u.OpenLine
-}
-
-func (u Undo) clone() Undo {
-	u.Was, u.Added = maps.Clone(u.Was), slices.Clone(u.Added)
-	return u
-}
-
-func (u *Undo) remember(pointer, text string) {
-	if u.Was == nil {
-		u.Was = map[string]string{}
-	}
-	u.Was[pointer] = text
-}
-
-// forget drops what is known about pointer and everything below it.
-func (u *Undo) forget(pointer string) {
-	maps.DeleteFunc(u.Was, func(p, _ string) bool { return within(p, pointer) })
-	u.Added = slices.DeleteFunc(u.Added, func(p string) bool { return within(p, pointer) })
+// Editor is what [JSON] and [TOML] share.
+type Editor interface {
+	Get(path Path) (json.RawMessage, error)
+	Items(path Path) ([]json.RawMessage, error)
+	Append(path Path, value any) error
+	Set(path Path, value any) error
+	Remove(path Path) error
+	Bytes() []byte
+	Undo() Undo
 }
