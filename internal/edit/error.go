@@ -72,14 +72,17 @@ func checkEncoding(data []byte, dialect Dialect) error {
 	return nil
 }
 
-// pastedCharacter explains a syntax error at offset by a character that word
-// processors and web pages put in place of a plain one. It returns nil if none fits.
-func pastedCharacter(data []byte, offset int) *Error {
+// pastedText explains a syntax error at offset by what pasting from a word
+// processor or a web page brings along. It returns nil if nothing fits.
+func pastedText(data []byte, offset int) *Error {
 	const curlyQuotes = "“”„‘’"
 	offset = min(offset, len(data))
 	r, _ := utf8.DecodeRune(data[offset:])
 	if r == '\u00a0' || r == '\u200b' || r == '\ufeff' {
 		return errorAt(data, offset, Syntax, fmt.Sprintf("there is an invisible character (%U)", r), "delete it")
+	}
+	if bytes.HasPrefix(data[offset:], []byte("```")) {
+		return errorAt(data, offset, Syntax, "there is a Markdown fence (```), as copied from a page or a chat", "delete the fence lines")
 	}
 	if r == '\n' || r == '\r' {
 		// A string that is closed by a curly quote runs on to the end of its line.

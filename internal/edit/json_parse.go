@@ -159,7 +159,7 @@ func (s *source) checkSyntax() *Error {
 	if at >= len(s.data) {
 		return truncated(s.data, len(s.data), "the file ends in the middle of a value")
 	}
-	if err := pastedCharacter(s.data, at); err != nil {
+	if err := pastedText(s.data, at); err != nil {
 		return err
 	}
 	problem, fix := explainSyntax(syntax.Error(), s.data[at])
@@ -177,6 +177,8 @@ func explainSyntax(complaint string, found byte) (problem, fix string) {
 		return "there is a single quote", `use double quotes (")`
 	case found == '<' || found == '=' && !says("after object key"):
 		return "this is not JSON", "if a merge left conflict markers here, resolve them"
+	case says("beginning of value") && (found == 'N' || found == 'I'):
+		return "this is not a JSON value, and neither are NaN, Infinity and None", "write a number or null, or put text in double quotes"
 	case says("after top-level"):
 		return "there is more text after the end of the settings", "remove it, or move it inside the outer braces"
 	case says("after object key:value"), says("after array element"):

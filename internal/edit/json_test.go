@@ -188,6 +188,8 @@ func TestJSONRefusals(t *testing.T) {
 		{`{a: 1}`, Syntax, 1, 2, "quote the key"},
 		{`{"a" 1}`, Syntax, 1, 6, "colon"},
 		{"{\n<<<<<<< HEAD\n}", Syntax, 2, 1, "conflict"},
+		{"```json\n{}\n```", Syntax, 1, 1, "Markdown"},
+		{`{"a": NaN}`, Syntax, 1, 7, "NaN"},
 		{`{}{}`, Syntax, 1, 3, "more text"},
 		{`{,}`, Syntax, 1, 2, "stray"},
 		{strings.Repeat("[", 1e5), TooDeep, 1, maxDepth + 1, "nested"},

@@ -132,7 +132,7 @@ func (s *tomlSource) explain(err error) error {
 		}
 		at = min(at+column-1, len(s.data))
 	}
-	if pasted := pastedCharacter(s.data, at); pasted != nil {
+	if pasted := pastedText(s.data, at); pasted != nil {
 		return pasted
 	}
 	complaint, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "toml: "), ": ")
@@ -150,6 +150,8 @@ func (s *tomlSource) explain(err error) error {
 				"delete "+name+" = [] if it is empty, or else use one form for all")
 		}
 		return errorAt(s.data, at, DuplicateKey, "this is defined twice ("+complaint+")", "merge the two into one")
+	case says("U+000D"):
+		return errorAt(s.data, at, Encoding, "a line ends in a carriage return alone", "save the file again with LF or CRLF line ends")
 	case says("nested more"):
 		return tooDeep(s.data, at)
 	case says("escape"):

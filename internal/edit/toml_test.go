@@ -69,12 +69,13 @@ func TestTOMLSetAndRemove(t *testing.T) {
 			first := At("hooks").Index(0)
 			doc := mustParseTOML(t, c.before, Undo{})
 			same, _ := doc.Get(first)
-			if !strings.Contains(string(same), "env") {
-				check(t, doc.Set(first, same), doc.Bytes(), c.before)
-			}
-			check(t, doc.Set(first, []byte(`{"n":true}`)), doc.Bytes(), c.set)
+			err := doc.Set(first, same)
+			check(t, err, doc.Bytes(), c.before)
+			err = doc.Set(first, []byte(`{"n":true}`))
+			check(t, err, doc.Bytes(), c.set)
 			doc = mustParseTOML(t, c.before, Undo{})
-			check(t, doc.Remove(first), doc.Bytes(), c.removed)
+			err = doc.Remove(first)
+			check(t, err, doc.Bytes(), c.removed)
 		})
 	}
 }
@@ -106,6 +107,7 @@ func TestTOMLRefusals(t *testing.T) {
 		{"\xff\xfea\x00", Encoding, 1, 1, "UTF-16"},
 		{"a = '\xe9'", Encoding, 1, 6, "UTF-8"},
 		{`a = "C:\work"`, Syntax, 1, 8, "backslash"},
+		{"a = 1\rb = 2", Encoding, 1, 6, "LF or CRLF"},
 		{"a = hunter2\n", Syntax, 1, 5, "TOML"},
 		{`a = "hunter2`, Truncated, 1, 12, "backup"},
 		{"a = [1,", Truncated, 1, 7, "backup"},

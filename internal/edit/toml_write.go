@@ -67,8 +67,11 @@ func (d *TOML) Set(path Path, value any) error {
 	if i < 0 {
 		return errorAt(d.data, 0, NotFound, path.String()+" does not exist", "run the command again")
 	}
+	if compact, err := compactJSON(value); err != nil || sameJSON(array.items[i], compact) {
+		return err
+	}
 	table, err := newTOMLTable(value)
-	if err != nil || sameJSON(array.items[i], table.json) {
+	if err != nil {
 		return err
 	}
 	array.items[i] = table.json
@@ -86,7 +89,8 @@ func (d *TOML) Set(path Path, value any) error {
 }
 
 // Remove deletes the table at path, if there is one, with every key under its
-// header. Comments between those keys stay.
+// header. Comments between those keys stay. A key that the user added at the end
+// of the file belongs to the last table: look for one in [TOML.Items] first.
 func (d *TOML) Remove(path Path) error {
 	array, i, err := d.item(path)
 	if err != nil || i < 0 {
