@@ -1,0 +1,221 @@
+package canon
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// What a JSON string needs before it is canonical, from least to most.
+type textKind int
+
+const (
+	ascii   textKind = iota // nothing, and it has no escapes
+	literal                 // nothing, and it has no escapes, but it is not ASCII
+	escaped                 // nothing: every escape is the canonical one
+	loose                   // its escapes written again
+	broken                  // a repair
+	invalid                 // it is not a string
+)
+
+const replacement = "\uFFFD"
+
+// nextSpecial returns the offset of the first quote, backslash, control or
+// non-ASCII byte from i on. It tests eight bytes at a time.
+func nextSpecial(src []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(src); i += 8 {
+		w := binary.LittleEndian.Uint64(src[i:])
+		if found := (w | (w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for ; i < len(src); i++ {
+		if c := src[i]; c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf {
+			break
+		}
+	}
+	return i
+}
+
+// scanString reads the string whose opening quote is at i.
+func scanString(src []byte, i int) (end int, kind textKind) {
+	for i++; ; {
+		if i = nextSpecial(src, i); i == len(src) {
+			return i, invalid
+		}
+		switch c := src[i]; {
+		case c == '"':
+			return i + 1, kind
+		case c == '\\':
+			_, size, needs := readEscape(src[i:])
+			if needs == invalid {
+				return i, invalid
+			}
+			i, kind = i+size, max(kind, needs)
+		case c < ' ':
+			i, kind = i+1, broken
+		default:
+			start := i
+			for i < len(src) && src[i] >= utf8.RuneSelf {
+				i++
+			}
+			if kind = max(kind, literal); kind != broken && !utf8.Valid(src[start:i]) {
+				kind = broken
+			}
+		}
+	}
+}
+
+// readEscape reads the escape at the start of src.
+func readEscape(src []byte) (r rune, size int, needs textKind) {
+	if len(src) < 2 {
+		return 0, 0, invalid
+	}
+	switch src[1] {
+	case '"', '\\':
+		return rune(src[1]), 2, escaped
+	case 'n':
+		return '\n', 2, escaped
+	case 't':
+		return '\t', 2, escaped
+	case 'r':
+		return '\r', 2, escaped
+	case 'b':
+		return '\b', 2, escaped
+	case 'f':
+		return '\f', 2, escaped
+	case '/':
+		return '/', 2, loose
+	}
+	switch r = codeUnit(src); {
+	case r < 0:
+		return 0, 0, invalid
+	case !utf16.IsSurrogate(r):
+		return r, 6, loose
+	}
+	if pair := utf16.DecodeRune(r, codeUnit(src[6:])); pair != utf8.RuneError {
+		return pair, 12, loose
+	}
+	return utf8.RuneError, 6, broken
+}
+
+// codeUnit reads a \uXXXX at the start of src, or returns -1.
+func codeUnit(src []byte) (r rune) {
+	if len(src) < 6 || src[0] != '\\' || src[1] != 'u' {
+		return -1
+	}
+	for _, c := range src[2:6] {
+		switch lower := c | 0x20; {
+		case isDigit(c):
+			r = r<<4 | rune(c-'0')
+		case 'a' <= lower && lower <= 'f':
+			r = r<<4 | rune(lower-'a'+10)
+		default:
+			return -1
+		}
+	}
+	return r
+}
+
+// appendDecoded appends the repaired text of a scanned string, given without its quotes.
+func appendDecoded(dst, body []byte) []byte {
+	valid := utf8.Valid(body)
+	for {
+		i := bytes.IndexByte(body, '\\')
+		if i < 0 {
+			i = len(body)
+		}
+		if valid {
+			dst = append(dst, body[:i]...)
+		} else {
+			dst = appendRepaired(dst, body[:i])
+		}
+		if i == len(body) {
+			return dst
+		}
+		r, size, _ := readEscape(body[i:])
+		dst, body = utf8.AppendRune(dst, r), body[i+size:]
+	}
+}
+
+// RepairText returns text as valid UTF-8; text itself if it already is.
+func RepairText(text []byte) []byte {
+	if utf8.Valid(text) {
+		return text
+	}
+	size := 0
+	eachPiece(text, func(valid []byte, faults int) { size += len(valid) + faults*len(replacement) })
+	return appendRepaired(make([]byte, 0, size), text)
+}
+
+func appendRepaired(dst, text []byte) []byte {
+	eachPiece(text, func(valid []byte, faults int) {
+		dst = append(dst, valid...)
+		for range faults {
+			dst = append(dst, replacement...)
+		}
+	})
+	return dst
+}
+
+// eachPiece splits text into valid runs, each with the number of maximal broken sequences after it.
+func eachPiece(text []byte, visit func(valid []byte, faults int)) {
+	for len(text) > 0 {
+		end, next, faults := 0, 0, 0
+		for next < len(text) {
+			r, size := utf8.DecodeRune(text[next:])
+			if r == utf8.RuneError && size == 1 {
+				// FullRune is false while the bytes could still grow into a character.
+				for next+size < len(text) && !utf8.FullRune(text[next:next+size+1]) {
+					size++
+				}
+				faults++
+			} else if faults > 0 {
+				break
+			} else {
+				end += size
+			}
+			next += size
+		}
+		visit(text[:end], faults)
+		text = text[next:]
+	}
+}
+
+// AppendString appends text, repaired, as a canonical JSON string.
+func AppendString(dst, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	text = RepairText(text)
+	dst = append(dst, '"')
+	start := 0
+	for i := nextSpecial(text, 0); i < len(text); i = nextSpecial(text, i+1) {
+		c := text[i]
+		if c >= utf8.RuneSelf {
+			continue
+		}
+		dst, start = append(append(dst, text[start:i]...), '\\'), i+1
+		switch c {
+		case '"', '\\':
+			dst = append(dst, c)
+		case '\b', '\t', '\n', '\f', '\r':
+			dst = append(dst, "btn-fr"[c-'\b'])
+		default:
+			dst = append(dst, 'u', '0', '0', hex[c>>4], hex[c&0xF])
+		}
+	}
+	return append(append(dst, text[start:]...), '"')
+}
+
+// Prefix returns at most n bytes of text, ending on a whole character.
+func Prefix(text []byte, n int) []byte {
+	if len(text) <= n {
+		return text
+	}
+	for n > 0 && !utf8.RuneStart(text[n]) {
+		n--
+	}
+	return text[:n]
+}

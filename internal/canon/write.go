@@ -1,0 +1,219 @@
+package canon
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+)
+
+// Options change values while they are written. The zero value changes none.
+type Options struct {
+	// Rewrite is given each string, number and array of byte values as text, and
+	// returns its replacement with the number of changes that it made. name is
+	// what the value is called: its key, the flag before it in an array, or the
+	// "name" or "key" beside a "value".
+	Rewrite func(name, text []byte) (rewritten []byte, changes int)
+
+	// Longer strings, longer arrays and deeper containers are cut, and a note
+	// "[cut: N bytes]" stands where the rest was. Zero means no limit.
+	MaxString, MaxItems, MaxDepth int
+}
+
+type writer struct {
+	*Doc
+	Options
+	dst     []byte
+	scratch []byte
+}
+
+// Append appends the canonical form of the value to dst.
+func (d *Doc) Append(dst []byte, options Options) []byte {
+	w := writer{Doc: d, Options: options, dst: dst}
+	w.value(skipSpace(d.src, 0), 0, nil)
+	return w.dst
+}
+
+// value writes the value that starts at i and returns the offset after it.
+func (w *writer) value(i, depth int, name []byte) int {
+	switch c := w.src[i]; c {
+	case '{', '[':
+		if w.MaxDepth > 0 && depth >= w.MaxDepth {
+			end := skipContainer(w.src, i+1)
+			w.dst = AppendString(w.dst, AppendCutNote(nil, end-i))
+			return end
+		}
+		if c == '{' {
+			return w.object(i, depth+1)
+		}
+		return w.array(i, depth+1, name)
+	case '"':
+		return w.text(i, name)
+	case 't', 'n':
+		w.dst = append(w.dst, w.src[i:i+4]...)
+		return i + 4
+	case 'f':
+		w.dst = append(w.dst, "false"...)
+		return i + 5
+	}
+	end, _ := scanNumber(w.src, i)
+	if text, changed := w.rewrite(name, w.src[i:end]); changed {
+		w.dst = AppendString(w.dst, text)
+	} else {
+		w.dst = appendNumber(w.dst, w.src[i:end])
+	}
+	return end
+}
+
+func (w *writer) rewrite(name, text []byte) (rewritten []byte, changed bool) {
+	if w.Rewrite == nil {
+		return text, false
+	}
+	rewritten, changes := w.Rewrite(name, text)
+	return rewritten, changes > 0
+}
+
+func (w *writer) text(i int, name []byte) int {
+	end, kind := scanString(w.src, i)
+	text := w.src[i+1 : end-1]
+	if kind >= escaped {
+		w.scratch = appendDecoded(slices.Grow(w.scratch[:0], len(text)), text)
+		text = w.scratch
+	}
+	text, changed := w.rewrite(name, text)
+	if w.MaxString > 0 && len(text) > w.MaxString {
+		kept := Prefix(text, w.MaxString)
+		text, changed = AppendCutNote(slices.Clip(kept), len(text)-len(kept)), true
+	}
+	if changed || kind > escaped {
+		w.dst = AppendString(w.dst, text)
+	} else {
+		w.dst = append(w.dst, w.src[i:end]...)
+	}
+	return end
+}
+
+func (w *writer) array(i, depth int, name []byte) int {
+	if end, ok := w.byteArray(i, name); ok {
+		return end
+	}
+	w.dst = append(w.dst, '[')
+	itemName := name
+	for n := 0; ; n++ {
+		if i = skipSpace(w.src, i+1); w.src[i] == ']' {
+			break
+		}
+		if w.MaxItems > 0 && n == w.MaxItems {
+			end := skipContainer(w.src, i) - 1
+			w.dst, i = AppendString(w.dst, AppendCutNote(nil, end-i)), end
+			break
+		}
+		end := w.value(i, depth, itemName)
+		if itemName = name; w.src[i] == '"' && w.src[i+1] == '-' {
+			itemName = w.src[i+1 : end-1]
+		}
+		if i = skipSpace(w.src, end); w.src[i] == ']' {
+			break
+		}
+		w.dst = append(w.dst, ',')
+	}
+	w.dst = append(w.dst, ']')
+	return i + 1
+}
+
+// byteArray rewrites an array of byte values as the text that it spells:
+// Grok sends a command's output that way, secrets included.
+func (w *writer) byteArray(i int, name []byte) (end int, ok bool) {
+	if w.Rewrite == nil {
+		return 0, false
+	}
+	text := w.scratch[:0]
+	for w.src[i] != ']' {
+		i = skipSpace(w.src, i+1)
+		n, start := 0, i
+		for ; isDigit(w.src[i]) && n <= 0xFF; i++ {
+			n = n*10 + int(w.src[i]-'0')
+		}
+		after := skipSpace(w.src, i)
+		if i == start || n > 0xFF || (w.src[after] != ',' && w.src[after] != ']') {
+			return 0, false
+		}
+		text, i = append(text, byte(n)), after
+	}
+	w.scratch = text
+	text, _ = w.rewrite(name, text)
+	separator := byte('[')
+	for _, c := range text {
+		w.dst, separator = strconv.AppendUint(append(w.dst, separator), uint64(c), 10), ','
+	}
+	if len(text) == 0 {
+		w.dst = append(w.dst, separator)
+	}
+	w.dst = append(w.dst, ']')
+	return i + 1, true
+}
+
+func (w *writer) object(start, depth int) (end int) {
+	w.dst = append(w.dst, '{')
+	var label []byte
+	n, unsorted := slices.BinarySearchFunc(w.unsorted, start, func(o object, start int) int { return int(o.start) - start })
+	if unsorted {
+		o := w.unsorted[n]
+		for _, at := range w.order[o.first : o.first+o.count] {
+			w.member(int(at), depth, &label)
+		}
+		end = int(o.end)
+	} else {
+		i := skipSpace(w.src, start+1)
+		for w.src[i] != '}' {
+			if i = skipSpace(w.src, w.member(i, depth, &label)); w.src[i] == ',' {
+				i = skipSpace(w.src, i+1)
+			}
+		}
+		end = i + 1
+	}
+	w.dst = append(bytes.TrimSuffix(w.dst, []byte{','}), '}')
+	return end
+}
+
+// member writes one key, its value and a comma. label carries a "name" or "key"
+// on to the "value" that sorts after it.
+func (w *writer) member(i, depth int, label *[]byte) int {
+	end, kind := scanString(w.src, i)
+	name := w.src[i+1 : end-1]
+	if kind >= escaped {
+		name = appendDecoded(nil, name)
+	}
+	w.dst = append(AppendString(w.dst, name), ':')
+	i = skipSpace(w.src, skipSpace(w.src, end)+1)
+	labels := string(name) == "name" || string(name) == "key"
+	if string(name) == "value" && *label != nil {
+		name = *label
+	}
+	end = w.value(i, depth, name)
+	if labels && w.src[i] == '"' {
+		*label = w.src[i+1 : end-1]
+	}
+	w.dst = append(w.dst, ',')
+	return end
+}
+
+// skipContainer returns the offset after the bracket that closes the container that i is inside.
+func skipContainer(src []byte, i int) int {
+	for depth := 1; depth > 0; i++ {
+		switch src[i] {
+		case '"':
+			end, _ := scanString(src, i)
+			i = end - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+	}
+	return i
+}
+
+// AppendCutNote appends the words that stand for size bytes left out.
+func AppendCutNote(dst []byte, size int) []byte {
+	return append(strconv.AppendInt(append(dst, "[cut: "...), int64(size), 10), " bytes]"...)
+}

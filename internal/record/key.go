@@ -1,0 +1,104 @@
+package record
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/sha512"
+	"errors"
+
+	"filippo.io/edwards25519"
+)
+
+// ErrBadKey is returned for text that is not a key. It never quotes the text.
+var ErrBadKey = errors.New("not an Ed25519 key (43 characters of unpadded base64url)")
+
+// A Key signs with Ed25519 (RFC 8032), giving the same bytes as crypto/ed25519.
+//
+// That package first builds a table of multiples of the base point, which takes
+// longer than all the rest of a hook's work and pays off only after dozens of
+// signatures. A Key uses the curve's general constant-time multiplication until then.
+type Key struct {
+	seed   []byte
+	secret *edwards25519.Scalar
+	prefix []byte
+	public []byte
+	bulk   bool
+}
+
+// NewKey makes a random key.
+func NewKey() *Key { return keyFromSeed(random(ed25519.SeedSize)) }
+
+// ParseKey reads a seed in the form that [Key.Seed] writes.
+func ParseKey(seed string) (*Key, error) {
+	b, ok := Decode(seed, ed25519.SeedSize)
+	if !ok {
+		return nil, ErrBadKey
+	}
+	return keyFromSeed(b), nil
+}
+
+// The scalar functions below fail only on input of the wrong length.
+func keyFromSeed(seed []byte) *Key {
+	digest := sha512.Sum512(seed)
+	k := &Key{seed: seed, prefix: digest[32:]}
+	k.secret, _ = edwards25519.NewScalar().SetBytesWithClamping(digest[:32])
+	k.public = k.timesBase(k.secret)
+	return k
+}
+
+// Bulk returns the same key, set up for making many signatures.
+func (k *Key) Bulk() *Key {
+	bulk := *k
+	bulk.bulk = true
+	return &bulk
+}
+
+// Seed is the secret that the key is made from.
+func (k *Key) Seed() string { return Encode(k.seed) }
+
+// Public returns the key that checks this one's signatures.
+func (k *Key) Public() PublicKey { return PublicKey(Encode(k.public)) }
+
+// Sign returns the encoded signature of message.
+func (k *Key) Sign(message []byte) string {
+	r := hashToScalar(k.prefix, message)
+	commitment := k.timesBase(r)
+	challenge := hashToScalar(commitment, k.public, message)
+	s := edwards25519.NewScalar().MultiplyAdd(challenge, k.secret, r)
+	return Encode(append(commitment, s.Bytes()...))
+}
+
+func (k *Key) timesBase(s *edwards25519.Scalar) []byte {
+	if k.bulk {
+		return new(edwards25519.Point).ScalarBaseMult(s).Bytes()
+	}
+	return new(edwards25519.Point).ScalarMult(s, edwards25519.NewGeneratorPoint()).Bytes()
+}
+
+func hashToScalar(parts ...[]byte) *edwards25519.Scalar {
+	h := sha512.New()
+	for _, part := range parts {
+		h.Write(part)
+	}
+	s, _ := edwards25519.NewScalar().SetUniformBytes(h.Sum(nil))
+	return s
+}
+
+// A PublicKey is an encoded Ed25519 public key.
+type PublicKey string
+
+// Verify reports whether signature is this key's signature of message.
+func (p PublicKey) Verify(message []byte, signature string) bool {
+	key, keyOK := Decode(string(p), ed25519.PublicKeySize)
+	sig, sigOK := Decode(signature, ed25519.SignatureSize)
+	return keyOK && sigOK && ed25519.Verify(key, message, sig)
+}
+
+// NewNonce returns 128 random bits, encoded.
+func NewNonce() string { return Encode(random(16)) }
+
+func random(size int) []byte {
+	b := make([]byte, size)
+	_, _ = rand.Read(b) // documented never to fail
+	return b
+}
