@@ -20,6 +20,9 @@ func (s *scanner) assignment(start, end int) {
 	if sep == sepNone || end-start > maxNameLen {
 		return
 	}
+	if typed := s.afterType(i); typed > i && sep != sepTight {
+		sep, i = sepSpaced, typed
+	}
 	if sep == sepBlank && s.text[start] != '-' && !s.randomAt(i) {
 		return // the usual case in prose, settled before the name is read
 	}
@@ -54,6 +57,9 @@ func (s *scanner) assignment(start, end int) {
 			s.value(n, sep, start, i)
 		}
 	default:
+		if sep == sepLoose && n.weak {
+			return
+		}
 		n.weak = n.weak || sep == sepLoose && n.kind != kindAuthorization
 		s.value(n, sep, start, i)
 	}
@@ -100,6 +106,15 @@ func (s *scanner) separator(start, end int) (separator, int) {
 	return sep, next
 }
 
+// afterType skips the type in: password: str = "...".
+func (s *scanner) afterType(i int) int {
+	end := s.until(i, min(i+8, len(s.text)), ^letter)
+	if s.has(end, " = ") && is(s.at(end+3), quote) && isCommonWord(s.text[i:end]) {
+		return end + 3
+	}
+	return i
+}
+
 // randomAt reports whether something that looks random starts at i.
 func (s *scanner) randomAt(i int) bool {
 	if is(s.at(i), quote) {
@@ -124,18 +139,19 @@ func (s *scanner) value(n name, sep separator, nameStart, i int) {
 		s.literal(n, start, end)
 		return
 	}
-	if s.header(n, i, min(i+maxValueLen, len(s.text))) {
-		return
-	}
-	end := s.bareEnd(i)
-	if sep != sepTight && isCommonWord(s.text[i:end]) && s.has(end, " = ") {
-		if start, end, ok := s.quoted(end + 3); ok { // password: str = "..."
-			s.literal(n, start, end)
+	if s.at(i) == '`' && sep != sepTight {
+		// A string in code, or a command for a shell: only a key is masked.
+		if end := s.skip(i+1, word|plus|equals); s.at(end) == '`' && looksRandom(s.text[i+1:end]) {
+			s.literal(n, i+1, end)
 		}
 		return
 	}
+	if s.header(n, i, len(s.text)) {
+		return
+	}
+	end := s.bareEnd(i)
 	if sep == sepTight && (n.caps || n.flag || s.inQuery(nameStart)) {
-		if !s.isCall(i, end) {
+		if !s.isCall(i, end) || n.kind == kindPassword && s.at(end) != '(' && !is(s.at(end), quote) {
 			s.literal(n, i, end)
 		}
 		return
@@ -143,57 +159,4 @@ func (s *scanner) value(n name, sep separator, nameStart, i int) {
 	if !s.isCode(n, sep, nameStart, i, end) {
 		s.literal(n, i, end)
 	}
-}
-
-// isCall reports whether text[start:end] begins as f(...) or a[...] does.
-func (s *scanner) isCall(start, end int) bool {
-	i := s.until(start, end, bracket)
-	b := s.at(i)
-	return (b == '(' || b == '[' || b == '{') && only(s.text[start:i], ident|dot) && !looksRandom(s.text[start:i])
-}
-
-// isCode reports whether the unquoted value text[start:end] is more likely an
-// expression, a type or prose than a secret.
-func (s *scanner) isCode(n name, sep separator, nameStart, start, end int) bool {
-	value := s.text[start:end]
-	seen := classesOf(value)
-	switch {
-	case len(value) < 3 || s.isCall(start, end) || isCommonWord(value):
-		return true
-	case seen&(bracket|comma) == 0 && looksRandom(value):
-		return false
-	case !is(value[0], alnum) || seen&bracket != 0 || seen&dot != 0 && is(value[0], letter) && seen&digit == 0:
-		return true
-	case seen&digit != 0 && (sep != sepColon || is(s.at(start-1), blank) || n.kind == kindPassword):
-		return len(value) < 4 || only(value, ident|dot) && seen&dot != 0
-	}
-	// Letters alone: a secret only where nothing suggests code or a sentence.
-	if sep == sepTight {
-		return s.at(nameStart-1) == '(' || s.at(end) == ',' || s.at(end) == ')' || s.at(end) == '}' ||
-			n.kind != kindPassword && (namesSecret(value) || s.at(end) == ';')
-	}
-	if !s.endsLine(end) || sep == sepColon && !is(s.at(start-1), blank) {
-		return true
-	}
-	if !n.caps && only(value, ident) && (seen&(upper|underscore) != 0 || sep == sepSpaced && namesSecret(value)) {
-		return true
-	}
-	if n.kind == kindPassword || n.caps {
-		return false
-	}
-	return sep == sepSpaced && len(value) < 8 || !s.startsLine(nameStart)
-}
-
-func namesSecret(value []byte) bool { return classify(value).kind != "" }
-
-// endsLine reports whether only a comment or a closing quote follows offset i.
-func (s *scanner) endsLine(i int) bool {
-	next := s.at(s.skip(i, blank))
-	return is(next, newline) || next == '#' || is(s.at(i), quote|backslash)
-}
-
-// startsLine reports whether no word comes just before offset i on its line.
-func (s *scanner) startsLine(i int) bool {
-	i = s.back(i, i-64, blank)
-	return !is(s.at(i-1), letter) || s.at(i-2) == '\\'
 }

@@ -92,10 +92,10 @@ func hasSuffix(b []byte, suffix string) bool { return bytes.HasSuffix(b, []byte(
 // looksRandom reports whether b switches between digits, small letters and
 // capitals more often than names and words do.
 func looksRandom(b []byte) bool {
-	b = b[:min(len(b), 64)]
 	if len(b) < 12 {
 		return false
 	}
+	b = b[:min(len(b), 64)]
 	switches := 0
 	for i := 1; i < len(b); i++ {
 		before, now := classes[b[i-1]]&alnum, classes[b[i]]&alnum
@@ -107,8 +107,22 @@ func looksRandom(b []byte) bool {
 			switches++
 		}
 	}
-	if classesOf(b)&digit == 0 {
-		return len(b) >= 20 && switches*5 > len(b)
+	seen := classesOf(b)
+	if switches < 6 || switches*5 < len(b) || seen&backslash != 0 || seen&digit == 0 && len(b) < 20 {
+		return false
 	}
-	return switches >= 6 && switches*5 >= len(b)
+	return seen&upper == 0 || wordBytes(b)*2 < len(b)
+}
+
+// wordBytes counts the bytes of b that are in what could be words of camel
+// case: three letters or more, with a vowel.
+func wordBytes(b []byte) (n int) {
+	for len(b) > 0 {
+		var last []byte
+		b, last = cutLastWord(b)
+		if len(last) >= 3 && is(last[1], lower) && bytes.ContainsAny(last, "aeiouAEIOU") {
+			n += len(last)
+		}
+	}
+	return n
 }

@@ -1,7 +1,5 @@
 package mask
 
-import "bytes"
-
 // isUserFlag reports whether flag takes "user:password" in curl.
 func isUserFlag(flag []byte) bool {
 	switch string(flag) {
@@ -26,59 +24,61 @@ func (s *scanner) programFlag(start, end int) bool {
 	password := name{kind: kindPassword, flag: true}
 	switch {
 	case isUserFlag(flag):
-		if s.inCommand(start, "curl ") {
+		if s.programAt(start) == curl {
 			s.userPassword(s.argument(value))
 		}
 	case string(flag) == "-b":
-		if s.inCommand(start, "curl ") {
+		if s.programAt(start) == curl {
 			s.cookies(s.argument(value))
 		}
 	case string(flag) == "-a":
-		if !joined && s.inCommand(start, "redis-cli ") {
+		if !joined && s.programAt(start) == redis {
 			s.flagValue(password, value)
 		}
 	case string(flag) == "-p":
-		if joined && s.inCommand(start, "mysql", "mariadb") || s.follows(start, "sshpass ") ||
-			s.inCommand(start, "docker login ", "podman login ", "az login ", "registry login ") {
+		if p := s.programAt(start); p == login || p == mysql && joined || s.follows(start, "sshpass ") {
 			s.flagValue(password, value)
 		}
 	}
 	return s.count > before
 }
 
-// inCommand reports whether one of the programs is named shortly before offset
-// i, in the same command.
-func (s *scanner) inCommand(i int, programs ...string) bool {
-	from := max(i-512, 0)
-	for _, program := range programs {
-		for at := from; ; {
-			n := bytes.Index(s.text[at:i], []byte(program))
-			if n < 0 {
-				break
-			}
-			at += n + len(program)
-			if s.sameCommand(at, i) {
-				return true
-			}
-		}
-	}
-	return false
-}
+// A program takes a secret in a short flag.
+type program int
 
-func (s *scanner) sameCommand(start, end int) bool {
-	for i := end - 1; i >= start; i-- {
-		switch s.text[i] {
-		case '\n':
-			if !s.follows(i, "\\") && !s.follows(i, "\\\r") {
-				return false
-			}
-		case '&', '|':
-			if s.at(i+1) == ' ' {
-				return false
-			}
+const (
+	curl program = iota + 1
+	mysql
+	redis
+	login // "docker login" and its like
+)
+
+// programAt returns the program named last in the command that reaches offset
+// end, or 0. It goes on from where its last call stopped.
+func (s *scanner) programAt(end int) program {
+	start := end
+	for start > s.programTo && (s.text[start-1] != '\n' || s.follows(start, "\\\n") || s.follows(start, "\\\r\n")) {
+		start--
+	}
+	if start > s.programTo {
+		s.program = 0
+	}
+	for i := start; i < end; i++ {
+		switch b := s.text[i]; {
+		case b == 'c' && (s.has(i, "curl ") || s.has(i, "curl.exe ")):
+			s.program = curl
+		case b == 'm' && (s.has(i, "mysql") || s.has(i, "mariadb")):
+			s.program = mysql
+		case b == 'r' && s.has(i, "redis-cli "):
+			s.program = redis
+		case b == 'l' && s.has(i-1, " login "):
+			s.program = login
+		case (b == '&' || b == '|') && s.at(i+1) == ' ':
+			s.program = 0
 		}
 	}
-	return true
+	s.programTo = max(s.programTo, end)
+	return s.program
 }
 
 // argument returns the bounds of the shell word at i, without its quotes.
@@ -92,7 +92,7 @@ func (s *scanner) argument(i int) (start, end int) {
 // flagValue masks the argument at i.
 func (s *scanner) flagValue(n name, i int) {
 	start, end := s.argument(i)
-	if start > i || s.at(i) != '-' && !isCommonWord(s.text[start:end]) && !isMetavariable(s.text[start:end]) {
+	if start > i || s.at(i) != '-' && !isCommonWord(s.text[start:end]) && !isMetavariable(s.text[start:end]) && !isNumberPair(s.text[start:end]) {
 		s.literal(n, start, end)
 	}
 }

@@ -3,16 +3,23 @@ package mask
 // header masks a value that starts at i and has the form of an Authorization
 // or Cookie header. It reports whether the value has that form.
 func (s *scanner) header(n name, i, limit int) bool {
+	if n.kind == kindPassword {
+		return false
+	}
 	if n.kind == kindCookie {
 		return s.cookies(i, limit)
 	}
-	scheme := s.until(i, min(limit, i+12), ^letter)
+	scheme := s.until(i, min(limit, i+12), ^word)
 	if scheme >= limit || s.text[scheme] != ' ' {
 		return false
 	}
 	var buf folded
 	switch string(buf.of(s.text[i:scheme])) {
-	case "bearer", "basic", "token", "bot", "apikey", "key", "negotiate", "ntlm", "oauth", "ssws", "dpop", "jwt":
+	case "bearer":
+	case "basic", "token", "bot", "apikey", "api-key", "key", "negotiate", "ntlm", "oauth", "ssws", "dpop", "jwt", "splunk":
+		if n.kind != kindAuthorization {
+			return false
+		}
 	default:
 		return false
 	}
@@ -30,16 +37,18 @@ func (s *scanner) header(n name, i, limit int) bool {
 // cookies masks each value of "a=1; b=2", so that what follows the last pair
 // stays readable. It reports whether there is a pair.
 func (s *scanner) cookies(i, limit int) bool {
-	for found := false; ; found = true {
+	// Stopping after a few pairs with nothing to mask keeps the time linear.
+	for found, idle := false, 0; idle < 4; found = true {
+		idle++
 		equal := s.until(i, min(limit, i+maxNameLen), space|quote|operator|backslash|bracket|equals)
 		if equal == i || equal >= limit || s.text[equal] != '=' || s.at(equal+1) == '=' {
 			return found
 		}
 		start, end := s.argument(equal + 1)
-		end = s.commandStart(start, max(start, min(end, limit)), false)
+		end = s.commandStart(start, max(start, min(end, limit)), -1)
 		if value := s.text[start:end]; !isCookieAttribute(s.text[i:equal]) && !isPlaceholder(value) && !hasLabel(value) {
-			s.scanBetween(max(i, s.done), equal)
 			s.mask(start, end, kindCookie)
+			idle = 0
 		}
 		if start > equal+1 && is(s.at(end), quote) {
 			end++
@@ -49,6 +58,7 @@ func (s *scanner) cookies(i, limit int) bool {
 		}
 		i = s.skip(end+1, blank)
 	}
+	return true
 }
 
 func isCookieAttribute(name []byte) bool {

@@ -45,6 +45,11 @@ type scanner struct {
 	out   []byte
 	done  int // text[:done] is in out
 	count int
+
+	// What keeps overlapping cues from reading the same bytes again and again.
+	bareTo, bareReads int     // see bareEnd
+	programTo         int     // see programAt
+	program           program // the one named last before programTo
 }
 
 // mask replaces text[start:end], unless an earlier mask reaches into it.

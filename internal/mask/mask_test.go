@@ -43,15 +43,110 @@ func check(t *testing.T, mask func([]byte) ([]byte, int), marked string) {
 	}
 }
 
-func TestText(t *testing.T) {
-	for _, marked := range []string{
-		"PASSWORD=«password|hunter2»; rm -rf x",
-		`{"password":"«password|letmein»"}`,
-		"git clone https://u:«url-password|pw1»@host/x",
-		"echo «github-token|gh" + "p_" + random(36) + "»",
-		`curl -H "Authorization: Bearer «token|abc123»" -u me:«password|pw» x`,
-		"max_tokens: 100", "token = next()", "password: string", "TOKEN=$TOKEN", "--token-file /x", "PWD=/home/x",
-	} {
+func TestTextMasksSecrets(t *testing.T) {
+	for _, marked := range secretCases() {
 		check(t, Text, marked)
+	}
+}
+
+func TestTextKeepsOrdinaryText(t *testing.T) {
+	for _, text := range ordinaryCases() {
+		check(t, Text, text)
+	}
+}
+
+func TestTextHidesNoCommand(t *testing.T) {
+	for _, marked := range commandCases() {
+		check(t, Text, marked)
+	}
+}
+
+func TestPrivateKeys(t *testing.T) {
+	for _, marked := range privateKeyCases() {
+		check(t, Text, marked)
+	}
+}
+
+func TestTokensAreFoundInAnySurroundings(t *testing.T) {
+	for _, token := range tokenCases() {
+		for _, around := range [][2]string{
+			{"", ""}, {"echo ", "; ls"}, {`"`, `"`}, {"(", ")."}, {"it is ", ". Then"}, {`line\n`, `\nline`},
+			{"é", "é"}, {"\x1b[1;32m", "\x1b[0m"}, {"q%3D", "&x=1"}, {"TOKEN=", "\n"}, {`{"secret": "`, `"}`},
+		} {
+			check(t, Text, around[0]+token+around[1])
+		}
+	}
+}
+
+// A shape whose shortest token has no word of longWordLen would never be cued.
+func TestEveryShapeIsReachable(t *testing.T) {
+	for first, family := range shapes {
+		for _, shape := range family {
+			body := random(shape.min)
+			if shape.body&lower == 0 {
+				body = strings.ToUpper(body)
+			} else if shape.body&upper == 0 {
+				body = strings.ToLower(body)
+			}
+			if int(shape.prefix[0]) != first {
+				t.Errorf("%s is filed under %c", shape.prefix, first)
+			}
+			check(t, Text, "a «"+shape.kind+"|"+shape.prefix+body+"» b")
+		}
+	}
+}
+
+func TestValue(t *testing.T) {
+	for _, c := range [][2]string{
+		{"password", "«password|letmein»"},
+		{"password", "«password|correct horse battery staple»"},
+		{"password", "«password|p&s;s<w>|d$»"},
+		{"password", "«password|1234»"},
+		{"password", "«password|pässwörd»"},
+		{"password", "«password|x»; rm -rf y"},
+		{"password", "«password|x»$(reboot)"},
+		{"passwords", "«password|letmein»"},
+		{"dbPassword", "«password|letmein»"},
+		{"DB_PASS", "«password|letmein»"},
+		{"client_secret", "«secret|abc»"},
+		{"APIKey", "«api-key|abc»"},
+		{"X-Api-Key", "«api-key|abc»"},
+		{"api_keys", "«api-key|abc»"},
+		{"accessToken", "«token|" + uuid + "»"},
+		{"SecretAccessKey", "«aws-secret-key|/" + random(39) + "»"},
+		{"token", "«github-token|gh" + "p_" + random(36) + "»"},
+		{"key", "«api-key|" + random(32) + "»"},
+		{"Authorization", "Bearer «token|abc»"},
+		{"Cookie", "a=«cookie|1x»; b=«cookie|2y»"},
+		{"private_key", begin("") + "\n«private-key|" + random(64) + "»\n" + end("")},
+		{"secret", "postgres://u:«url-password|pw»@db/x"},
+		{"--token", "«token|abc»"},
+		{"-u", "me:«password|pw»"},
+		{"command", "PASSWORD=«password|hunter2» make"},
+		{"", "PASSWORD=«password|hunter2»"},
+
+		{"password", ""}, {"password", "true"}, {"password", "${PASSWORD}"}, {"password", "$PASSWORD"},
+		{"max_tokens", "100000000"}, {"input_tokens", "12"}, {"token_count", "12"}, {"tokenizer", "bpe"},
+		{"session_id", uuid}, {"tool_use_id", "toolu_" + random(24)}, {"sort_key", uuid}, {"key", "Enter"},
+		{"key", "PROJ-1234"}, {"nextPageToken", random(30)}, {"publicKey", random(40)}, {"author", "Someone"},
+		{"pwd", "/home/x"}, {"--token-file", "/x"}, {"--token=x", "file"}, {"--token", "--verbose"},
+		{"--password-stdin", "registry"}, {"-u", "1000:1000"}, {"-u", "origin"}, {"-u", "git@host:a/b.git"},
+		{"signature", "func(a int) error"}, {"credentials", "include"}, {"auth", "oauth"},
+	} {
+		check(t, func(text []byte) ([]byte, int) { return Value([]byte(c[0]), text) }, c[1])
+	}
+}
+
+func TestCleanTextIsNeitherCopiedNorAllocatedFor(t *testing.T) {
+	text, name := []byte(strings.Join(ordinaryCases(), "\n")), []byte("sort_key")
+	allocations := testing.AllocsPerRun(10, func() {
+		a, _ := Text(text)
+		b, _ := Value(name, text)
+		if &a[0] != &text[0] || &b[0] != &text[0] {
+			t.Fatal("got a copy")
+		}
+	})
+	if allocations != 0 {
+		t.Errorf("%v allocations", allocations)
 	}
 }

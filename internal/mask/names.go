@@ -16,10 +16,11 @@ const (
 
 // A name is what a variable, flag or key says about its value.
 type name struct {
-	kind string // of secret; empty for an ordinary name
-	weak bool   // the value is a secret only if it looks random
-	flag bool
-	caps bool // written as environment variables are
+	kind  string // of secret; empty for an ordinary name
+	weak  bool   // the value is a secret only if it looks random
+	terse bool   // a name such as "pass", which often holds a sentence instead
+	flag  bool
+	caps  bool // written as environment variables are
 }
 
 // classify judges a name in any case style by its last words.
@@ -57,9 +58,11 @@ func (n name) refined(text []byte) name {
 	switch {
 	case string(text) == "PWD" || string(text) == "OLDPWD":
 		return name{}
-	case string(text) == "PASS" || string(text) == "passwd":
-		n.weak = string(text) == "PASS" // as test runners print it
-	case hasPrefix(whole, "--no-") || hasPrefix(whole, "--with-") || hasPrefix(whole, "--ask-"):
+	case string(text) == "PASS":
+		n.weak = true // as test runners print it
+	case string(whole) == "pass" || hasSuffix(whole, "credentials"):
+		n.terse = true
+	case hasPrefix(whole, "--no-") || hasPrefix(whole, "--ask-"):
 		return name{}
 	case hasSuffix(whole, "secret_access_key") || hasSuffix(whole, "secretaccesskey"):
 		n.kind = kindAWSSecretKey
@@ -91,7 +94,7 @@ func cutLastWord(text []byte) (rest, last []byte) {
 // kindOf returns the kind of secret that a word names, given the one before it.
 func kindOf(before, w []byte) (kind string, weak bool) {
 	switch string(before) {
-	case "has", "is", "use", "no", "needs", "require", "requires", "max", "min", "num", "public", "pub":
+	case "has", "is", "use", "show", "with", "no", "needs", "require", "requires", "max", "min", "num", "public", "pub":
 		return "", false
 	}
 	switch string(w) {

@@ -207,8 +207,12 @@ func (s *scanner) afterEscape(start int) int {
 func (s *scanner) tokenAround(start, end int) bool {
 	switch s.at(start - 1) {
 	case '.':
-		for i := start - 3; i >= max(start-8, s.done); i-- {
-			if stop, kind := s.prefixed(i); stop >= end && !is(s.at(i-1), alnum) {
+		head := s.back(start-1, max(start-12, s.done), alnum)
+		if s.follows(head, "dp.") {
+			head -= len("dp.")
+		}
+		for _, i := range [...]int{head, s.afterEscape(head)} {
+			if stop, kind := s.prefixed(i); stop >= end && i < start && i >= s.done {
 				s.mask(i, stop, kind)
 				return true
 			}
@@ -278,7 +282,7 @@ func (s *scanner) prefixed(i int) (end int, kind string) {
 			continue
 		}
 		// These prefixes and bodies also fit names, such as "sk-fading-circle-wrapper".
-		if len(shape.prefix) <= 4 && is(first, lower) && shape.body&dash != 0 && !looksRandom(head[:size]) && only(head[:size], lower|dash|underscore|dot) {
+		if len(shape.prefix) <= 4 && shape.body&dash != 0 && only(head[:size], lower|dash) && !only(head[:size], lower) {
 			continue
 		}
 		end = s.skip(start+size, shape.body)

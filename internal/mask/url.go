@@ -29,7 +29,7 @@ func (s *scanner) url(start int) {
 		if colon-start >= longWordLen {
 			s.maskToken(start)
 		}
-		end := s.commandStart(colon+1, atSign, is(s.at(s.back(start-3, start-32, word|plus)-1), quote))
+		end := s.commandStart(colon+1, atSign, s.urlStart(start))
 		if !isPlaceholder(s.text[colon+1 : end]) {
 			s.scanBetween(max(start, s.done), colon)
 			s.mask(colon+1, end, "url-password")
@@ -37,6 +37,15 @@ func (s *scanner) url(start int) {
 	case atSign-start >= longWordLen && only(s.text[start:atSign], word) && looksRandom(s.text[start:atSign]):
 		s.maskValue(start, atSign, kindToken)
 	}
+}
+
+// urlStart returns where the scheme that ends at afterScheme begins, or -1 at
+// the start of the text, where no quote protects the URL.
+func (s *scanner) urlStart(afterScheme int) int {
+	if i := s.back(afterScheme-len("://"), afterScheme-32, word|plus); i > 0 {
+		return i
+	}
+	return -1
 }
 
 // userInfo finds the first colon and the last "@" before the host, or -1. It
@@ -53,12 +62,14 @@ func (s *scanner) userInfo(start int) (colon, atSign int) {
 				colon = i
 			}
 		case '@':
-			if atSign >= 0 && colon > atSign || atSign < 0 || only(s.text[atSign+1:i], ^(operator|comma)) || i == atSign+1 {
-				atSign = i
+			atSign = i
+		case ',':
+			if atSign >= 0 {
+				return colon, atSign
 			}
 		case '[':
-			if colon < 0 && !s.has(i, labelStart) || s.has(i, labelStart) {
-				return -1, -1
+			if colon < 0 || s.has(i, labelStart) {
+				return colon, atSign
 			}
 		case '/', '?', '#':
 			if colon < 0 || atSign > colon || is(s.at(colon+1), digit) && s.skip(colon+1, digit) == i || s.at(colon+1) == '$' || s.at(colon+1) == '{' {
@@ -76,10 +87,19 @@ func (s *scanner) userPassword(start, end int) {
 		return
 	}
 	colon += start
-	user, password := s.text[start:colon], s.text[colon+1:end]
-	if len(user) > 0 && only(user, digit) && only(password, digit) || hasPrefix(password, "//") || hasLabel(s.text[start:end]) {
+	password := s.text[colon+1 : end]
+	if isNumberPair(s.text[start:end]) || hasPrefix(password, "//") || hasLabel(s.text[start:end]) {
 		return // a uid and gid, a URL, or masked already
 	}
-	s.scanBetween(start, colon)
-	s.literal(name{kind: kindPassword}, colon+1, end)
+	end = s.commandStart(colon+1, end, start)
+	if password = s.text[colon+1 : end]; !isPlaceholder(password) && !hasSuffix(password, ".git") {
+		s.scanBetween(start, colon)
+		s.maskValue(colon+1, end, kindPassword)
+	}
+}
+
+// isNumberPair recognises "1000:1000", a uid and gid or two ports.
+func isNumberPair(b []byte) bool {
+	left, right, found := bytes.Cut(b, []byte(":"))
+	return found && len(left) > 0 && only(left, digit) && only(right, digit)
 }

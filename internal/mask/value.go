@@ -1,9 +1,14 @@
 package mask
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
-// maxValueLen bounds the search for the end of a value.
-const maxValueLen = 16 << 10
+const (
+	maxEscapes   = 15 // backslashes before a quote in four levels of JSON
+	maxBareReads = 4
+)
 
 // quoted returns the inside of the string that opens at i. Its quotes may be
 // escaped, as in JSON inside JSON. A string that its line does not close is
@@ -11,7 +16,7 @@ const maxValueLen = 16 << 10
 func (s *scanner) quoted(i int) (start, end int, ok bool) {
 	open := s.skip(i, backslash)
 	mark := s.at(open)
-	if mark != '"' && mark != '\'' {
+	if mark != '"' && mark != '\'' || open-i > maxEscapes {
 		return 0, 0, false
 	}
 	depth := open - i
@@ -30,22 +35,34 @@ func (s *scanner) quoted(i int) (start, end int, ok bool) {
 			slashes = 0
 		}
 	}
+	if !s.opensString(start) {
+		return start, start, true // it closes one, as in: "token: " + t
+	}
 	return start, s.bareEnd(start), true
 }
 
-// bareEnd returns the end of the unquoted value at i.
-func (s *scanner) bareEnd(i int) int {
-	start, limit := i, min(len(s.text), i+maxValueLen)
-	for ; i < limit && !is(s.text[i], space|quote|operator|backslash); i++ {
-		if b := s.text[i]; b == ')' || b == '(' || b == 0x1b || b == ',' && s.listGoesOn(i+1) {
+// bareEnd returns the end of the unquoted value at start. In "key=key=key=...",
+// where each value holds the next, all but the first few are taken as empty.
+func (s *scanner) bareEnd(start int) int {
+	if s.bareReads++; start >= s.bareTo {
+		s.bareReads = 1
+	} else if s.bareReads > maxBareReads {
+		return start
+	}
+	i, opened := start, false
+	for ; i < len(s.text) && !is(s.text[i], space|quote|operator|backslash); i++ {
+		b := s.text[i]
+		if b == ')' || b == '(' || b == 0x1b || b == ',' && s.listGoesOn(i+1) {
 			break
 		}
+		opened = opened || b == '[' || b == '{'
 	}
+	s.bareTo = max(s.bareTo, i)
 	if s.at(i) == '(' && s.at(i-1) == '$' && i > start {
 		i--
 	}
-	for i > start && (s.text[i-1] == '}' || s.text[i-1] == ']') && !bytes.ContainsAny(s.text[start:i], "[{") {
-		i--
+	if !opened {
+		i = s.back(i, start, bracket)
 	}
 	return i
 }
@@ -61,7 +78,7 @@ func (s *scanner) literal(n name, start, end int) {
 	if start >= end || s.header(n, start, end) {
 		return
 	}
-	end = s.commandStart(start, end, s.opensString(start))
+	end = s.commandStart(start, end, start)
 	value := s.text[start:end]
 	if isPlaceholder(value) || hasLabel(value) || isLocation(value) || hasPrefix(value, "-----") {
 		return
@@ -72,14 +89,18 @@ func (s *scanner) literal(n name, start, end int) {
 		if seen&(space|bracket|quote) != 0 || !looksRandom(value) {
 			return
 		}
+	case n.kind != kindPassword && n.kind != kindSecret && (value[0] >= utf8.RuneSelf || value[0] == '\\' || value[0] == '^'):
+		return // a translation, a pattern or a package's version
 	case n.kind == kindCookie || n.kind == kindAuthorization:
 		if seen&space != 0 || len(value) < 6 || only(value, letter|dash|underscore) && len(value) < longWordLen {
 			return // a setting, such as auth: "oauth"
 		}
 	case n.kind != kindPassword && n.kind != kindSecret:
-		if seen&space != 0 || seen&alnum == 0 || len(value) < 3 || only(value, digit|dot|dash) && len(value) < 6 {
-			return
+		if seen&space != 0 || !n.flag && !n.caps && (seen&alnum == 0 || len(value) < 3) || only(value, digit|dot|dash) && len(value) < 4 {
+			return // a sentence, a parser's token or a count
 		}
+	case n.terse && seen&space != 0:
+		return
 	}
 	s.maskValue(start, end, n.kind)
 }
@@ -93,9 +114,9 @@ func (s *scanner) maskValue(start, end int, kind string) {
 }
 
 // commandStart returns where a shell could stop reading text[start:end] as
-// data, or end. Nothing from there on may be masked. Inside a string, ";&|<>"
-// are taken as part of a password that has no spaces.
-func (s *scanner) commandStart(start, end int, inString bool) int {
+// data, or end. Nothing from there on may be masked. If a string opens at
+// offset inside, ";&|<>" are taken as part of a password that has no spaces.
+func (s *scanner) commandStart(start, end, inside int) int {
 	firstOperator, spaces := -1, false
 	i := start
 	for ; i < end; i++ {
@@ -107,11 +128,11 @@ func (s *scanner) commandStart(start, end int, inString bool) int {
 		if firstOperator < 0 && is(b, operator) {
 			firstOperator = i
 		}
-		if firstOperator >= 0 && (spaces || !inString || i == start) {
+		if firstOperator >= 0 && spaces {
 			break
 		}
 	}
-	if firstOperator >= 0 && (spaces || !inString || i < end) {
+	if firstOperator >= 0 && (i < end || firstOperator == start || is(s.at(end), blank) || !s.opensString(inside)) {
 		i = firstOperator
 	}
 	return s.back(i, start, blank)
@@ -123,13 +144,15 @@ func (s *scanner) opensString(i int) bool {
 	if i == 0 {
 		return true
 	}
-	mark := s.text[i-1]
-	if !is(mark, quote) {
-		return mark == ':'
+	if !is(s.at(i-1), quote) {
+		return false
 	}
 	line := s.text[max(i-256, 0):i]
 	line = line[bytes.LastIndexByte(line, '\n')+1:]
-	return bytes.Count(line, s.text[i-1:i])%2 == 1 || i > 256 && len(line) == 256
+	if len(line) == 256 { // too long to count from its start
+		return !s.follows(i-1, "=") || is(s.at(s.back(i-2, i-maxNameLen, word)-1), blank)
+	}
+	return bytes.Count(line, s.text[i-1:i])%2 == 1
 }
 
 // isPlaceholder reports whether value stands for a secret, or for none.
@@ -173,12 +196,12 @@ func isLocation(value []byte) bool {
 // secret's name in code and prose.
 func isCommonWord(value []byte) bool {
 	var buf folded
-	switch string(buf.of(value)) {
-	case "str", "string", "bytes", "int", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float64",
+	switch string(buf.of(bytes.TrimRight(value, "."))) {
+	case "str", "secretstr", "string", "bytes", "int", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float64",
 		"number", "integer", "bool", "boolean", "any", "unknown", "object", "void", "never", "text", "value",
 		"new", "await", "async", "yield", "function", "typeof", "this", "self", "not",
 		"a", "an", "the", "to", "is", "or", "and", "for", "if", "in", "of", "with", "was", "must", "can", "will",
-		"flag", "option", "argument", "missing", "invalid", "expired", "empty", "unset", "set":
+		"flag", "header", "option", "argument", "missing", "invalid", "expired", "empty", "unset", "set":
 		return true
 	}
 	return false
