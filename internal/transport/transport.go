@@ -1,0 +1,139 @@
+// Package transport makes the HTTP clients that records leave the machine
+// through. They use only the settings that they are given, never the
+// environment's, and follow no redirect.
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Route is how a destination is reached.
+type Route struct {
+	Proxy string // a URL, which may hold a password; empty for none
+	CA    string // PEM certificates to trust beside the system's
+}
+
+// ParseURL reads a destination's address. It refuses one that would carry
+// records in the clear beyond this machine. Its errors never quote a password.
+func ParseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return nil, errors.New("the address must look like https://elydora.example.com")
+	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		return nil, errors.New("the address must not hold a user name, a password, a query or a fragment")
+	case u.Scheme == "http" && !isLoopback(u.Hostname()):
+		return nil, fmt.Errorf("plain HTTP is refused except on loopback; use https://%s", u.Host)
+	}
+	u.Host = strings.ToLower(u.Host)
+	return u, nil
+}
+
+// ParseProxy reads a proxy's address, with http:// implied as curl does.
+func ParseProxy(address string) (*url.URL, error) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	if u, err := url.Parse(address); err == nil && u.Hostname() != "" {
+		switch u.Scheme {
+		case "http", "https", "socks5", "socks5h":
+			return u, nil
+		}
+	}
+	return nil, errors.New("the proxy must look like http://proxy.example.com:3128")
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+}
+
+// New returns a client for target. Each request brings its own deadline.
+func New(target *url.URL, route Route) (*http.Client, error) {
+	roots, err := trusted(route.CA)
+	if err != nil {
+		return nil, err
+	}
+	t := &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSClientConfig:     &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12},
+		TLSHandshakeTimeout: 10 * time.Second,
+		IdleConnTimeout:     30 * time.Second,
+		WriteBufferSize:     32 << 10,
+		OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
+			if answer.StatusCode != http.StatusOK {
+				return &ProxyError{answer.StatusCode}
+			}
+			return nil
+		},
+	}
+	if route.Proxy != "" {
+		proxy, err := ParseProxy(route.Proxy)
+		if err != nil {
+			return nil, err
+		}
+		if target.Scheme == "http" && !isLoopback(proxy.Hostname()) {
+			return nil, errors.New("plain HTTP cannot go through a proxy on another machine; use https:// or no proxy")
+		}
+		t.Proxy = http.ProxyURL(proxy)
+	}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &http.Client{Transport: t, CheckRedirect: stay}, nil
+}
+
+// A ProxyError is a proxy's refusal to open a tunnel.
+type ProxyError struct{ Status int }
+
+func (e *ProxyError) Error() string {
+	return fmt.Sprintf("the proxy answered %d %s", e.Status, http.StatusText(e.Status))
+}
+
+// ErrNoCertificate is returned for a Route.CA that holds none.
+var ErrNoCertificate = errors.New("it holds no PEM certificate")
+
+// trusted returns nil for the system's authorities alone.
+func trusted(pem string) (*x509.CertPool, error) {
+	// crypto/x509 reads these by itself, and a command must trust what the sender trusts.
+	_ = os.Unsetenv("SSL_CERT_FILE")
+	_ = os.Unsetenv("SSL_CERT_DIR")
+	if pem == "" {
+		return nil, nil
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM([]byte(pem)) {
+		return nil, ErrNoCertificate
+	}
+	return roots, nil
+}
+
+// RetryAfter is how long an answer asks its client to stay away, or 0.
+func RetryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	until, err := http.ParseTime(value)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(header.Get("Date")) // this machine's clock may be wrong
+	if err != nil {
+		now = time.Now()
+	}
+	return max(until.Sub(now), 0)
+}
