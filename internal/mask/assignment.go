@@ -78,7 +78,8 @@ func (s *scanner) separator(start, end int) (separator, int) {
 		}
 	}
 	i := s.skip(closed, blank)
-	sep, next := sepNone, i+1
+	var sep separator
+	next := i + 1
 	switch b, after := s.at(i), s.at(i+1); {
 	case b == '=' && after == '=' || b == '!' && after == '=':
 		sep, next = sepLoose, s.skip(i+1, equals)

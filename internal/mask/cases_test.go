@@ -81,6 +81,9 @@ func secretCases() []string {
 		"STRIPE_KEY=«api-key|" + random(24) + "»\nAPI_KEY_BACKUP=«api-key|" + random(24) + "»",
 		"DB_PASSWORD=«password|p@$$w0rd!#%»",
 		`DB_PASSWORD="«password|p&s;s\"w»"`,
+		`DB_PASSWORD=«password|pa\$s\!w»`,
+		"«github-token|gh" + "p_" + random(36) + "-gh" + "p_" + random(36) + "»",
+		"secret: «secret|" + random(24) + "»,«github-token|gh" + "p_" + random(36) + "» {",
 		"DB_PASSWORD=${DB_PASSWORD:-«password|hunter2»}",
 		`$env:API_TOKEN = "«token|abc»"`,
 		"ENV API_KEY «api-key|" + random(24) + "»",
@@ -203,6 +206,7 @@ func ordinaryCases() []string {
 		"PrivateKey: testRSA2048PrivateKey,", "const token = error51 ?? other;", "IMAGE_REL_TOKEN = 0x000D",
 		"const password = utils$1.getProp(c)", `throw Error("bad token: "+t)`, `{pass:"Element is focusable"}`,
 		`"jsonwebtoken": "^9.0.3"`, `label = "key expansion"`, "docker run --name mysql -p3306:3306 x",
+		`debug("pw:android")`, "id-token: write", `Token: "#cccccc"`, "password = base64.b16encode(x)", "secret: DEFAULT_SECRET",
 		"task-management-system-overview", "sk-fading-circle-wrapper-large", "npm_config_user_agent_string_for_tests",
 	}
 }

@@ -6,7 +6,8 @@ import "bytes"
 func (s *scanner) isCall(start, end int) bool {
 	i := s.until(start, end, bracket)
 	b := s.at(i)
-	return (b == '(' || b == '[' || b == '{') && isExpression(s.text[start:i]) && !looksRandom(s.text[start:i])
+	callee := s.text[start:i]
+	return (b == '(' || b == '[' || b == '{') && isExpression(callee) && (classesOf(callee)&dot != 0 || !looksRandom(callee))
 }
 
 // isExpression reports whether b has the form of a.b?.c, or is empty.
@@ -68,10 +69,14 @@ func (s *scanner) isSetting(n name, nameStart, start, end int) bool {
 	value := s.text[start:end]
 	seen := classesOf(value)
 	switch {
-	case seen&digit != 0 || is(s.at(nameStart-1), quote) && is(s.at(end), quote):
+	case seen&digit != 0:
 		return true
-	case !is(s.at(start-1), blank):
-		return false
+	case !is(s.at(start-1), blank): // "x-api-key:abc", but not a label such as "pw:send"
+		return s.at(nameStart+1) == '-'
+	case is(s.at(nameStart-1), quote) && is(s.at(end), quote):
+		return true
+	case seen&lower == 0 && seen&underscore != 0 && !n.caps:
+		return false // a constant
 	case seen&upper != 0 && seen&lower != 0 && only(value, letter):
 		return n.kind == kindPassword && (is(value[0], upper) || !namesSecret(value)) || n.caps
 	}

@@ -1,11 +1,14 @@
 package mask
 
+import "encoding/binary"
+
+// longWordLen is the length of a word that every token of known shape has.
+const longWordLen = 20
+
 // The cues are searched all at once by the shift-and method: each has one bit
 // of a 64-bit state for each of its bytes, and the bit is set while the text so
 // far ends with the cue up to that byte. A constant is a cue's first bit.
 const (
-	longWordLen = 20 // every token of known shape has a word this long
-
 	cueLong uint64 = 1                      // longWordLen bytes of a word
 	cuePass        = cueLong << longWordLen // "pass"
 	cuePw          = cuePass << 4           // "pw"
@@ -63,15 +66,33 @@ var cueBits = [256]uint64{
 // nextCue returns the offset of the last byte of the first cue, or -1.
 func nextCue(text []byte) int {
 	var state uint64
-	for i, b := range text {
-		// No last bit is set here, so adding is the same as "or", and quicker.
-		state = (state*2 + firstBits) & cueBits[b|0x20]
-		if state&lastBits != 0 {
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		b := binary.LittleEndian.Uint64(text[i:i+8]) | 0x2020202020202020
+		s0 := step(state, byte(b))
+		s1 := step(s0, byte(b>>8))
+		s2 := step(s1, byte(b>>16))
+		s3 := step(s2, byte(b>>24))
+		s4 := step(s3, byte(b>>32))
+		s5 := step(s4, byte(b>>40))
+		s6 := step(s5, byte(b>>48))
+		s7 := step(s6, byte(b>>56))
+		if (s0|s1|s2|s3|s4|s5|s6|s7)&lastBits != 0 {
+			break // the loop below finds the place
+		}
+		state = s7
+	}
+	for ; i < len(text); i++ {
+		if state = step(state, text[i]|0x20); state&lastBits != 0 {
 			return i
 		}
 	}
 	return -1
 }
+
+// step takes in one byte. Until a cue ends, no bit is shifted onto a first bit,
+// so adding them is the same as "or", and one instruction with the shift.
+func step(state uint64, b byte) uint64 { return (state*2 + firstBits) & cueBits[b] }
 
 // scan masks every secret from offset i on.
 func (s *scanner) scan(i int) {

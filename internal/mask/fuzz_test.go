@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"unicode/utf8"
@@ -15,25 +16,49 @@ func FuzzValue(f *testing.F) {
 	for _, name := range []string{"password", "Authorization", "cookie", "key", "--token", "-u"} {
 		f.Add([]byte(name), []byte("Bearer a:b=c; d"))
 	}
-	f.Fuzz(func(t *testing.T, name, text []byte) {
-		original := bytes.Clone(text)
-		masked, count := Value(name, text)
-		if !bytes.Equal(text, original) {
-			t.Fatalf("changed the input %q", original)
+	f.Fuzz(checkPromises)
+}
+
+// pieces are glued together at random, to meet in ways that no case lists.
+func pieces() []string {
+	return []string{
+		"password", "TOKEN", "key", "secret", "Cookie", "Authorization", "Bearer ", "--token", " -u", " -p", " -b ", "curl ", "mysql ",
+		"=", "=", ":", ": ", " = ", " ", " ", "\n", `"`, `"`, "'", `\"`, `\n`, `\`, "`", "; ", ";", "&", ",", ".", "-", "_", "/", "@",
+		"$", "$(", "${", "(", ")", "[", "]", "{", "}", "<", ">", "</", "a://", "a", "abc", "hunter2", "12", "é", "[masked:token]",
+		random(24), commit, "gh" + "p_" + random(36), "S" + "G.", "ey" + "J" + random(20) + ".", begin("") + "\n", end(""),
+	}
+}
+
+func TestPromisesHoldOnMixedPieces(t *testing.T) {
+	rng, all := rand.New(rand.NewPCG(1, 2)), pieces()
+	names := []string{"", "", "", "", "password", "token", "cookie", "authorization", "key", "-u"}
+	for range 200_000 {
+		var text []byte
+		for range 1 + rng.IntN(14) {
+			text = append(text, all[rng.IntN(len(all))]...)
 		}
-		if (count == 0) != bytes.Equal(masked, text) {
-			t.Fatalf("%q became %q with a count of %d", text, masked, count)
+		checkPromises(t, []byte(names[rng.IntN(len(names))]), text)
+	}
+}
+
+func checkPromises(t *testing.T, name, text []byte) {
+	original := bytes.Clone(text)
+	masked, count := Value(name, text)
+	if !bytes.Equal(text, original) {
+		t.Errorf("changed the input %q", original)
+	}
+	if (count == 0) != bytes.Equal(masked, text) {
+		t.Errorf("%q became %q with a count of %d", text, masked, count)
+	}
+	if utf8.Valid(text) && !utf8.Valid(masked) {
+		t.Errorf("%q became %q, which is not UTF-8", text, masked)
+	}
+	if again, _ := Value(name, masked); !bytes.Equal(again, masked) {
+		t.Errorf("under %q,\n%q became\n%q and then\n%q", name, text, masked, again)
+	}
+	for _, syntax := range []string{"$(", "; ", "| ", "& "} {
+		if !bytes.Contains(text, []byte("PRIVATE")) && bytes.Count(masked, []byte(syntax)) < bytes.Count(text, []byte(syntax)) {
+			t.Errorf("%q became %q, which hides %q", text, masked, syntax)
 		}
-		if utf8.Valid(text) && !utf8.Valid(masked) {
-			t.Fatalf("%q became %q, which is not UTF-8", text, masked)
-		}
-		if again, _ := Value(name, masked); !bytes.Equal(again, masked) {
-			t.Fatalf("under %q,\n%q became\n%q and then\n%q", name, text, masked, again)
-		}
-		for _, syntax := range []string{"$(", "; ", "| ", "& "} {
-			if !bytes.Contains(text, []byte("PRIVATE")) && bytes.Count(masked, []byte(syntax)) < bytes.Count(text, []byte(syntax)) {
-				t.Fatalf("%q became %q, which hides %q", text, masked, syntax)
-			}
-		}
-	})
+	}
 }

@@ -47,6 +47,9 @@ func (s *scanner) cookies(i, limit int) bool {
 		start, end := s.argument(equal + 1)
 		end = s.commandStart(start, max(start, min(end, limit)), -1)
 		if value := s.text[start:end]; !isCookieAttribute(s.text[i:equal]) && !isPlaceholder(value) && !hasLabel(value) {
+			if equal-i >= longWordLen {
+				s.scanBetween(i, equal) // a token, with its padding taken for "="
+			}
 			s.mask(start, end, kindCookie)
 			idle = 0
 		}

@@ -4,21 +4,24 @@
 // One pass looks for a few cues (cues.go). At a cue, the bytes around it are
 // read as a token of known shape (tokens.go), a private key (privatekey.go), a
 // URL (url.go), a program's short flag (flags.go), or a secret's name
-// (names.go) with its value (assignment.go, value.go, header.go). Each reader
-// looks at a bounded stretch or at one that no other cue reads again, so the
-// time is linear.
+// (names.go) with its value (assignment.go, value.go, header.go) unless that
+// is code (code.go). Each reader looks at a bounded stretch, or at one that
+// few other cues read again, so the time is linear.
 package mask
 
 import "bytes"
 
-const labelStart = "[masked:"
+const (
+	labelStart = "[masked:"
+
+	maxPasses    = 4
+	maxRepassLen = 1 << 20
+)
 
 // Text masks secrets in free text. It returns text itself (no copy) when there
 // are none, and how many it masked.
 func Text(text []byte) (masked []byte, count int) {
-	s := scanner{text: text}
-	s.scan(0)
-	return s.result()
+	return Value(nil, text)
 }
 
 // Value masks one decoded JSON string (or a number's digits). name is the
@@ -26,13 +29,21 @@ func Text(text []byte) (masked []byte, count int) {
 // that key), or, in an array, the string before it when that starts with "-"
 // (as in ["--token","abc"]).
 func Value(name, text []byte) (masked []byte, count int) {
+	masked, count = pass(name, text)
+	// A mask can change how the text beside it reads, so go on until nothing is
+	// left. That is too rare to be worth a second pass over a large text.
+	for more, round := count, 1; more > 0 && round < maxPasses && len(text) <= maxRepassLen; round++ {
+		masked, more = pass(name, masked)
+		count += more
+	}
+	return masked, count
+}
+
+func pass(name, text []byte) ([]byte, int) {
 	s := scanner{text: text}
 	if isUserFlag(name) {
 		s.userPassword(0, len(text))
-	} else if n := classify(name); n.kind != "" {
-		if n.flag && s.at(0) == '-' {
-			return Text(text)
-		}
+	} else if n := classify(name); n.kind != "" && (!n.flag || s.at(0) != '-') {
 		s.literal(n, 0, len(text))
 	}
 	s.scan(s.done)

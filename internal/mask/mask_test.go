@@ -101,6 +101,7 @@ func TestValue(t *testing.T) {
 		{"password", "«password|letmein»"},
 		{"password", "«password|correct horse battery staple»"},
 		{"password", "«password|p&s;s<w>|d$»"},
+		{"password", "«password|&abc»"}, {"password", "<password>"},
 		{"password", "«password|1234»"},
 		{"password", "«password|pässwörd»"},
 		{"password", "«password|x»; rm -rf y"},

@@ -177,8 +177,8 @@ func (s *scanner) tokenIn(start, end int) bool {
 		return true
 	}
 	// A token may be joined to a name, as in "backup-ghp_...".
-	for i := start + 1; i <= min(end-longWordLen, start+40); i++ {
-		if is(s.text[i-1], dash|underscore) && s.maskToken(i) {
+	for n, b := range s.text[start:min(end-longWordLen, start+40)] {
+		if (b == '-' || b == '_') && s.maskToken(start+n+1) {
 			return true
 		}
 	}
@@ -285,7 +285,7 @@ func (s *scanner) prefixed(i int) (end int, kind string) {
 		if len(shape.prefix) <= 4 && shape.body&dash != 0 && only(head[:size], lower|dash) && !only(head[:size], lower) {
 			continue
 		}
-		end = s.skip(start+size, shape.body)
+		end = s.skip(start+size, shape.body|word)
 		return s.back(end, start, dot), shape.kind
 	}
 	return 0, ""

@@ -50,8 +50,11 @@ func (s *scanner) bareEnd(start int) int {
 		return start
 	}
 	i, opened := start, false
-	for ; i < len(s.text) && !is(s.text[i], space|quote|operator|backslash); i++ {
+	for ; i < len(s.text) && !is(s.text[i], space|quote|operator); i++ {
 		b := s.text[i]
+		if b == '\\' && (s.at(i+1) != '$' && s.at(i+1) != '!' || s.at(i+2) == '(') {
+			break
+		}
 		if b == ')' || b == '(' || b == 0x1b || b == ',' && s.listGoesOn(i+1) {
 			break
 		}
@@ -89,8 +92,8 @@ func (s *scanner) literal(n name, start, end int) {
 		if seen&(space|bracket|quote) != 0 || !looksRandom(value) {
 			return
 		}
-	case n.kind != kindPassword && n.kind != kindSecret && (value[0] >= utf8.RuneSelf || value[0] == '\\' || value[0] == '^'):
-		return // a translation, a pattern or a package's version
+	case n.kind != kindPassword && n.kind != kindSecret && (value[0] >= utf8.RuneSelf || value[0] == '\\' || value[0] == '#' || isVersion(value)):
+		return // a translation, a colour or a package's version
 	case n.kind == kindCookie || n.kind == kindAuthorization:
 		if seen&space != 0 || len(value) < 6 || only(value, letter|dash|underscore) && len(value) < longWordLen {
 			return // a setting, such as auth: "oauth"
@@ -132,7 +135,7 @@ func (s *scanner) commandStart(start, end, inside int) int {
 			break
 		}
 	}
-	if firstOperator >= 0 && (i < end || firstOperator == start || is(s.at(end), blank) || !s.opensString(inside)) {
+	if firstOperator >= 0 && (i < end || is(s.at(end), blank) || !s.opensString(inside)) {
 		i = firstOperator
 	}
 	return s.back(i, start, blank)
@@ -168,16 +171,24 @@ func isPlaceholder(value []byte) bool {
 		return len(value) <= 3 || last == '%' || value[1] == '('
 	case first == '{' || first == '[':
 		return len(value) == 1 || last == '}' || last == ']' || is(value[1], quote|bracket|backslash)
+	case first == '<':
+		return last == '>'
 	case first == '#' && len(value) > 1:
 		return value[1] == '{'
 	}
 	var buf folded
 	switch string(buf.of(value)) {
 	case "true", "false", "yes", "no", "on", "off", "null", "nil", "none", "undefined", "0", "1", "-",
-		"string", "required", "optional", "include", "omit", "same-origin", "inherit", "redacted":
+		"string", "required", "optional", "include", "omit", "same-origin", "inherit", "read", "write", "redacted":
 		return true
 	}
 	return false
+}
+
+// isVersion recognises "^9.0.3".
+func isVersion(value []byte) bool {
+	number := bytes.TrimLeft(value, "^~")
+	return len(number) < 12 && only(number, digit|dot) && classesOf(number)&dot != 0
 }
 
 // isLocation recognises a path or URL, which tells where a secret is kept.
