@@ -1,0 +1,24 @@
+package platforms
+
+func augment() Host {
+	h := claudeLike("Auggie", "0.36.0", false)
+	h.Marks = [][]Sign{has("conversation_id", "workspace_roots")}
+	h.Fields.Session, h.Fields.Dir = []string{"conversation_id"}, []string{"workspace_roots.0"}
+	h.Fields.Result, h.Fields.Failure = []string{"tool_output", "tool_error"}, has("tool_error")
+	h.Fields.Paths = []string{"file_paths"}
+	// The short names are those of the 1.x preview.
+	h.Fields.Readers = []string{"view", "read"}
+	h.Fields.Writers = []string{"save-file", "str-replace-editor", "remove-files", "write", "edit"}
+
+	pre, post := &h.Events[0], &h.Events[1]
+	pre.Rewrite, pre.EndTurn = says(rewriteJSON), says(endTurnJSON)
+	post.Context, post.EndTurn = says(contextJSON), says(endTurnJSON)
+
+	h.add(
+		Event{Name: "PromptSubmit", Phase: Prompt},
+		Event{Name: "Stop", Phase: Stop},
+		Event{Name: "SessionStart", Phase: SessionStart, Context: says(contextJSON)},
+		Event{Name: "SessionEnd", Phase: SessionEnd},
+	)
+	return h
+}

@@ -1,0 +1,57 @@
+package platforms
+
+// Most hosts took their hooks from Claude Code. These are the parts that they share.
+
+const (
+	specific = `{"hookSpecificOutput":{"hookEventName":"$event",`
+
+	denyJSON    = specific + `"permissionDecision":"deny","permissionDecisionReason":"$value"}}`
+	askJSON     = specific + `"permissionDecision":"ask","permissionDecisionReason":"$value"}}`
+	approveJSON = specific + `"permissionDecision":"allow","permissionDecisionReason":"$value"}}`
+	rewriteJSON = specific + `"updatedInput":"$value"}}`
+	contextJSON = specific + `"additionalContext":"$value"}}`
+	blockJSON   = `{"decision":"block","reason":"$value"}`
+	refuseJSON  = `{"decision":"deny","reason":"$value"}`
+	endTurnJSON = `{"continue":false,"stopReason":"$value"}`
+)
+
+func says(json string) Reply { return Reply{JSON: json} }
+
+// exitDeny is the strongest deny: exit 2 with the reason on stderr, and the host's JSON if it has one.
+func exitDeny(json string) Reply { return Reply{JSON: json, Stderr: true, Exit: 2} }
+
+func claudeFields() Fields {
+	return Fields{
+		Event: []string{"hook_event_name"}, Session: []string{"session_id"}, Subagent: []string{"agent_id"},
+		Dir: []string{"cwd"}, Prompt: []string{"prompt"},
+		Tool: []string{"tool_name"}, CallID: []string{"tool_use_id"}, Input: []string{"tool_input"},
+		Result:  []string{"tool_response", "error"},
+		Readers: []string{"Read", "Grep", "Glob", "LS"},
+		Writers: []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+	}
+}
+
+func toolEvents(deny Reply, failureEvent bool) []Event {
+	events := []Event{{Name: "PreToolUse", Phase: PreTool, Deny: deny}, {Name: "PostToolUse", Phase: PostTool}}
+	if failureEvent {
+		events = append(events, Event{Name: "PostToolUseFailure", Phase: PostTool, Failure: true})
+	}
+	return events
+}
+
+// turnEvents are the prompt, stop and session events. block refuses a prompt or a stop.
+func turnEvents(block, context Reply) []Event {
+	return []Event{
+		{Name: "UserPromptSubmit", Phase: Prompt, Deny: block, Context: context},
+		{Name: "Stop", Phase: Stop, Deny: block},
+		{Name: "SessionStart", Phase: SessionStart, Context: context},
+		{Name: "SessionEnd", Phase: SessionEnd},
+	}
+}
+
+// claudeLike is a host with Claude Code's event names and fields, and only its deny.
+func claudeLike(name, version string, failureEvent bool) Host {
+	return Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(denyJSON), failureEvent)}
+}
+
+func (h *Host) add(events ...Event) { h.Events = append(h.Events, events...) }

@@ -1,0 +1,35 @@
+package platforms
+
+func cline() Host {
+	h := Host{Name: "Cline", Version: "3.0.65", Ran: true}
+	h.Marks = [][]Sign{has("hookName", "taskId")}
+	h.Fields = Fields{
+		Event: []string{"hookName"}, Session: []string{"sessionContext.rootSessionId", "taskId"},
+		Subagent: []string{"agent_id"}, SubagentIf: "parent_agent_id", Dir: []string{"workspaceRoots.0"},
+		Prompt: []string{"userPromptSubmit.prompt"},
+		Tool:   []string{"tool_call.name", "tool_result.name"}, CallID: []string{"tool_call.id", "tool_result.id"},
+		Input: []string{"tool_call.input", "tool_result.input"}, Result: []string{"tool_result.output"},
+		Commands: []string{"commands.#.command"}, Paths: []string{"files.#.path", "files", "file_paths"},
+		Readers: []string{"read_files", "search_codebase"}, Writers: []string{"editor", "apply_patch"},
+		// postToolUse.success is true whatever happened.
+		Failure: append(
+			has("tool_result.error", "tool_result.output.isError", "tool_result.output.#(success==false)"),
+			Sign{"tool_result.output.success", "false"},
+		),
+	}
+
+	// Cline has no deny for one call: this ends the whole run.
+	cancel := exitDeny(`{"cancel":true,"errorMessage":"$value"}`)
+	pass, context := says("{}"), says(`{"context":"$value"}`)
+	h.add(
+		Event{
+			Name: "PreToolUse", Alias: "tool_call", Phase: PreTool, Pass: pass, Deny: cancel, EndTurn: cancel,
+			Rewrite: says(`{"overrideInput":"$value"}`), Context: context,
+		},
+		Event{Name: "PostToolUse", Alias: "tool_result", Phase: PostTool, Pass: pass, Context: context},
+		Event{Name: "TaskStart", Alias: "agent_start", Phase: SessionStart, Pass: pass},
+		Event{Name: "TaskComplete", Alias: "agent_end", Phase: Stop, Pass: pass},
+		Event{Name: "SessionShutdown", Phase: SessionEnd, Pass: pass},
+	)
+	return h
+}

@@ -1,0 +1,40 @@
+package platforms
+
+// geminiFields are shared with Qwen Code, which began as a fork.
+func geminiFields() Fields {
+	f := claudeFields()
+	f.Paths, f.WorkDir = []string{"absolute_path", "dir_path", "include"}, []string{"dir_path", "directory"}
+	f.Readers = []string{"read_file", "read_many_files", "list_directory", "glob", "grep_search", "search_file_content"}
+	f.Writers = []string{"write_file", "replace", "edit"}
+	f.Failure = has("tool_response.error")
+	return f
+}
+
+func gemini() Host {
+	h := Host{Name: "Gemini CLI", Version: "0.61.0", Ran: true, Fields: geminiFields()}
+	h.Marks = [][]Sign{has("hook_event_name", "timestamp", "transcript_path")}
+	h.Fields.ExitCode = []Sign{{"tool_response.llmContent", "\nExit Code: "}}
+
+	refuse, context, endTurn := says(refuseJSON), says(contextJSON), says(endTurnJSON)
+	h.add(
+		Event{
+			Name: "BeforeTool", Phase: PreTool, Deny: exitDeny(refuseJSON), EndTurn: endTurn,
+			Ask: says(`{"decision":"ask","reason":"$value"}`), Rewrite: says(specific + `"tool_input":"$value"}}`),
+		},
+		Event{Name: "AfterTool", Phase: PostTool, Deny: refuse, Context: context, EndTurn: endTurn},
+		Event{Name: "BeforeAgent", Phase: Prompt, Deny: refuse, Context: context, EndTurn: endTurn},
+		Event{Name: "AfterAgent", Phase: Stop, Deny: refuse},
+		Event{Name: "SessionStart", Phase: SessionStart, Context: context},
+		Event{Name: "SessionEnd", Phase: SessionEnd},
+		Event{Name: "BeforeModel", Phase: OtherPhase, Deny: refuse},
+		Event{Name: "AfterModel", Phase: OtherPhase, Deny: refuse.untried()},
+		Event{Name: "BeforeToolSelection", Phase: OtherPhase},
+		Event{Name: "PreCompress", Phase: OtherPhase},
+		Event{Name: "Notification", Phase: OtherPhase},
+	)
+	// With nothing on stdout, Gemini takes its answer from stderr.
+	for i := range h.Events {
+		h.Events[i].Pass = says("{}")
+	}
+	return h
+}

@@ -1,0 +1,90 @@
+// Package platforms describes each supported coding agent (a "host") as data:
+// its events, where its payloads keep each fact, and the answers that it obeys.
+//
+// Most programs need only package hooks, which reads this table, and the typed
+// packages below this one. The values here follow the hosts as they change, and
+// structs may gain fields.
+package platforms
+
+import "strings"
+
+// A Host is one coding agent.
+type Host struct {
+	ID   string // as typed on a command line
+	Name string // as its makers write it
+	// Version is the release that the entry was checked against. Ran reports that
+	// the real program was run; otherwise the entry rests on documents and reports.
+	Version string
+	Ran     bool
+
+	Events []Event
+	Fields Fields
+	// Marks tell this host's payloads from all others': every sign of one list holds.
+	Marks [][]Sign
+	// BorrowedBy lists the hosts that also run this host's entries, with their own payloads.
+	BorrowedBy []string
+}
+
+// A Phase is what an event means, whatever a host calls it.
+type Phase string
+
+// The phases. A failed call is a PostTool event too.
+const (
+	PreTool      Phase = "pre_tool"
+	PostTool     Phase = "post_tool"
+	Permission   Phase = "permission"
+	Prompt       Phase = "prompt"
+	Stop         Phase = "stop"
+	SessionStart Phase = "session_start"
+	SessionEnd   Phase = "session_end"
+	OtherPhase   Phase = "other"
+)
+
+// Gates reports whether a deny in this phase keeps something from happening.
+// After a tool it is an objection, and on Stop it keeps the agent working.
+func (p Phase) Gates() bool { return p == PreTool || p == Permission || p == Prompt }
+
+// An Event is one point at which a host calls its hooks.
+type Event struct {
+	Name  string // as in the host's config
+	Alias string // as in its payloads, where that differs
+	Phase Phase
+	// Failure marks the event that follows a failed call.
+	Failure bool
+	// Spare marks an event that repeats another: it is understood but never installed.
+	Spare bool
+	// InArgs marks an event whose JSON is the last argument, not stdin.
+	InArgs bool
+	// SharedWith names a host that fires the same entry and cannot be told from this one.
+	SharedWith string
+
+	// The answers. A zero Reply means that the host has no such answer, except
+	// for Pass, where it means silence.
+	Pass, Deny, Ask, Approve, Rewrite, Context, EndTurn Reply
+}
+
+// Event finds an event by the host's name for it, in any of its spellings. It returns nil if there is none.
+func (h *Host) Event(name string) *Event {
+	var similar *Event
+	bare := strings.ReplaceAll(name, "_", "")
+	for i := range h.Events {
+		e := &h.Events[i]
+		if e.Name == name || (e.Alias == name && name != "") {
+			return e
+		}
+		if similar == nil && strings.EqualFold(e.Name, bare) {
+			similar = e
+		}
+	}
+	return similar
+}
+
+// First returns the host's first event in a phase, or nil.
+func (h *Host) First(phase Phase) *Event {
+	for i := range h.Events {
+		if h.Events[i].Phase == phase {
+			return &h.Events[i]
+		}
+	}
+	return nil
+}

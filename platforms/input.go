@@ -1,0 +1,90 @@
+package platforms
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// Where most hosts, and most MCP tools, keep these facts in a tool's input.
+var (
+	usualCommands = []string{"command", "commands", "cmd"}
+	usualPaths    = []string{"file_path", "filePath", "path", "paths", "notebook_path"}
+	usualWorkDir  = []string{"cwd", "workdir"}
+	usualPatches  = []string{"command", "patch", "patchText", "input"}
+)
+
+const patchStart = "*** Begin Patch"
+
+// readInput fills in what a call's input says: its kind, commands and paths.
+func (f *Fields) readInput(c *Call) {
+	c.WorkDir = c.Dir
+	if c.Tool == "" && c.Input == nil {
+		return
+	}
+	input, patches := NewPayload(c.Input), []string(nil)
+	// Some hosts send the input as a string: a patch, or JSON that may be cut short.
+	if len(c.Input) > 0 && c.Input[0] == '"' {
+		text := gjson.ParseBytes(c.Input).Str
+		input, patches = NewPayload([]byte(text)), []string{text}
+	}
+	c.Paths = input.list(usualPaths, f.Paths)
+	if dir := input.text(slices.Concat(f.WorkDir, usualWorkDir)); filepath.IsAbs(dir) || strings.HasPrefix(dir, "~") {
+		c.WorkDir = dir
+	} else if dir != "" && c.Dir != "" {
+		c.WorkDir = filepath.Join(c.Dir, dir)
+	}
+
+	switch {
+	case slices.Contains(f.Readers, c.Tool):
+		c.Kind = ReadTool
+	case slices.Contains(f.Writers, c.Tool):
+		c.Kind, patches = WriteTool, append(patches, input.list(usualPatches)...)
+	default:
+		c.Kind, c.Commands = OtherTool, input.list(usualCommands, f.Commands)
+		if patches = append(patches, c.Commands...); len(c.Commands) > 0 {
+			c.Kind = ShellTool
+		}
+	}
+	for _, patch := range patches {
+		c.Paths = appendPatchPaths(c.Paths, patch)
+	}
+}
+
+// list gathers the strings, and the strings in arrays, at all the paths.
+func (p *Payload) list(paths ...[]string) (found []string) {
+	for _, path := range slices.Concat(paths...) {
+		if value := p.get(path); value.IsArray() {
+			value.ForEach(func(_, item gjson.Result) bool {
+				found = appendText(found, item)
+				return true
+			})
+		} else {
+			found = appendText(found, value)
+		}
+	}
+	return found
+}
+
+func appendText(list []string, value gjson.Result) []string {
+	if value.Str == "" {
+		return list
+	}
+	return append(list, value.Str)
+}
+
+// appendPatchPaths adds the files named in the patch format that Codex began and others took up.
+func appendPatchPaths(paths []string, text string) []string {
+	_, patch, _ := strings.Cut(text, patchStart)
+	for line := range strings.Lines(patch) {
+		line = strings.TrimSpace(line)
+		for _, header := range [...]string{"*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "} {
+			if path, ok := strings.CutPrefix(line, header); ok {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}

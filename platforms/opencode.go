@@ -1,0 +1,28 @@
+package platforms
+
+// A payload is the array of a callback's arguments. The plugin adds one more
+// item, {directory, parentID}, with what those leave out.
+func openCode() Host {
+	const properties, part = "0.event.properties.", "0.event.properties.part."
+	h := Host{Name: "OpenCode", Version: "1.18.33", Ran: true}
+	h.Marks = [][]Sign{has("0.sessionID"), has(properties + "sessionID")}
+	h.Fields = Fields{
+		Event: []string{"0.event.type"}, Session: []string{"0.sessionID", properties + "sessionID"},
+		ParentSession: []string{"2.parentID", "1.parentID"}, Dir: []string{"2.directory", "1.directory"},
+		Prompt: []string{"1.parts.0.text"},
+		Tool:   []string{"0.tool", part + "tool"}, CallID: []string{"0.callID", part + "callID"},
+		Input: []string{"0.args", "1.args", part + "state.input"}, Result: []string{part + "state.error", "1"},
+		Readers: []string{"read", "grep", "glob", "list"}, Writers: []string{"write", "edit", "multiedit", "apply_patch", "patch"},
+		Failure: has("1.metadata.exit", "1.isError"),
+	}
+	h.add(
+		pluginPre("tool.execute.before"),
+		pluginPost("tool.execute.after"),
+		// A tool that throws shows only as an event, which the plugin picks out of the stream.
+		Event{Name: "event", Alias: "message.part.updated", Phase: PostTool, Failure: true},
+		Event{Name: "chat.message", Phase: Prompt},
+		Event{Name: "session.idle", Phase: Stop},
+		Event{Name: "session.created", Phase: SessionStart},
+	)
+	return h
+}

@@ -1,0 +1,34 @@
+package platforms
+
+// A payload is the extension's event, to which the extension adds sessionId and cwd.
+func pi() Host {
+	h := Host{Name: "Pi", Version: "0.73.1", Ran: true}
+	h.Marks = [][]Sign{has("type", "toolCallId")}
+	h.Fields = Fields{
+		Event: []string{"type"}, Session: []string{"sessionId"}, Dir: []string{"cwd"}, Prompt: []string{"text"},
+		Tool: []string{"toolName"}, CallID: []string{"toolCallId"}, Input: []string{"input"}, Result: []string{"content"},
+		Readers: []string{"read", "grep", "find", "ls"}, Writers: []string{"write", "edit"},
+		Failure: has("isError"),
+	}
+	h.add(
+		pluginPre("tool_call"),
+		pluginPost("tool_result"),
+		Event{Name: "input", Phase: Prompt},
+		Event{Name: "agent_end", Phase: Stop},
+		Event{Name: "session_start", Phase: SessionStart},
+		Event{Name: "session_shutdown", Phase: SessionEnd},
+	)
+	h.Events[0].Ask = says(`{"decision":"ask","reason":"$value"}`)
+	return h
+}
+
+func prime() Host {
+	h := pi()
+	h.Name, h.Version, h.Ran = "Prime Agent", "0.8.0", false
+	h.Marks = [][]Sign{{{"toolName", "ipython"}, {Path: "toolCallId"}}}
+	// Its one tool is a notebook cell, in which "!" lines are shell commands.
+	h.Fields.Commands = []string{"code"}
+	h.Fields.Failure = append(h.Fields.Failure, Sign{"details.status", "error"})
+	h.Events[0].Ask, h.Events[0].EndTurn = Reply{}, Reply{}
+	return h
+}
