@@ -1,0 +1,63 @@
+package hooks
+
+import (
+	"errors"
+
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// MaxPayloadBytes is the most that a hook keeps of its input. The rest is read and dropped.
+const MaxPayloadBytes = 64 << 20
+
+// The values of [Event.Err].
+var (
+	ErrNotJSON  = errors.New("the payload is not JSON")
+	ErrTooLarge = errors.New("the payload is larger than 64 MiB")
+)
+
+// A Phase is what an event means, whatever a host calls it.
+type Phase = platforms.Phase
+
+// An Event is one call of the hook. Handlers must not change it.
+type Event struct {
+	// Host is the id of the real caller, or "unknown" if that cannot be told.
+	Host string
+	// Name is the host's own name for the event.
+	Name  string
+	Phase Phase
+	// Borrowed reports that the host ran an entry that was written for another.
+	Borrowed bool
+	// SharedWith names a host that fires the same entry, and so may be the real caller.
+	SharedWith string
+
+	// Call holds the session, tool, commands, paths and the rest. Any may be absent.
+	platforms.Call
+
+	// Raw is the payload as it came, less any byte order marks.
+	Raw []byte
+	// JSON is what Call was read from: Raw, unless that had duplicate keys, broken
+	// text or infinite numbers, which are then Repaired. It is nil when Err is set.
+	JSON     []byte
+	Repaired bool
+	// Err says why the payload could not be read. Call then has what could be salvaged.
+	Err error
+
+	// SoFar is what the earlier handlers of this event decided.
+	SoFar Decision
+
+	host *platforms.Host
+	spec *platforms.Event
+}
+
+// withInput returns the event as it would be had the agent sent another input.
+func (e Event) withInput(input []byte) Event {
+	if e.JSON == nil {
+		return e
+	}
+	if payload, err := e.host.WithInput(e.JSON, input); err == nil {
+		parent := e.ParentSession
+		e.JSON, e.Call = payload, e.host.Read(e.spec, platforms.NewPayload(payload))
+		e.ParentSession = parent
+	}
+	return e
+}

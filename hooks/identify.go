@@ -1,0 +1,95 @@
+package hooks
+
+import (
+	"context"
+
+	"github.com/elydora/elydora-hook/internal/canon"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// receive reads the payload and works out who sent it, and why.
+func (a *App) receive(ctx context.Context) *Event {
+	args := a.config.Args[min(1, len(a.config.Args)):]
+	host, name := named(args)
+	e := new(Event)
+	if host != nil && host.Event(name) != nil && host.Event(name).InArgs {
+		e.validate(trimBOMs([]byte(args[len(args)-1])), false)
+	} else {
+		e.validate(readPayload(ctx, a.config.IO.Stdin))
+	}
+
+	// Fields are salvaged from an unreadable payload, so that it can still be guarded and filed.
+	payload := platforms.NewPayload(e.Raw)
+	if e.Repaired {
+		payload = platforms.NewPayload(e.JSON)
+	}
+	e.host = caller(host, payload)
+	e.Borrowed = host == nil || e.host.ID != host.ID
+	if said := e.host.EventName(payload); name == "" || (e.Borrowed && said != "") {
+		name = said
+	}
+	e.spec = eventOf(e.host, name)
+	e.Host, e.Name, e.Phase, e.SharedWith = e.host.ID, e.spec.Name, e.spec.Phase, e.spec.SharedWith
+	e.Call = e.host.Read(e.spec, payload)
+	if variable := e.host.Fields.ParentSessionVariable; variable != "" {
+		e.ParentSession = a.config.Env(variable)
+	}
+	return e
+}
+
+// named reads HOST EVENT from the command line. Either may be missing.
+func named(args []string) (host *platforms.Host, event string) {
+	if len(args) > 0 {
+		host = platforms.Lookup(args[0])
+	}
+	if len(args) > 1 {
+		event = args[1]
+	}
+	return host, event
+}
+
+// validate checks the payload once, so that every handler sees the same values.
+func (e *Event) validate(raw []byte, tooLarge bool) {
+	e.Raw = raw
+	if tooLarge {
+		e.Err = ErrTooLarge
+		return
+	}
+	switch doc, err := canon.Parse(raw); {
+	case err != nil:
+		e.Err = ErrNotJSON
+	case doc.Repaired:
+		e.JSON, e.Repaired = doc.Append(make([]byte, 0, len(raw)), canon.Options{}), true
+	default:
+		e.JSON = raw
+	}
+}
+
+// caller returns the host that really ran the entry of the named host, which may be nil.
+func caller(named *platforms.Host, payload *platforms.Payload) *platforms.Host {
+	if named == nil {
+		if host := platforms.Detect(payload); host != nil {
+			return host
+		}
+		return platforms.Unknown()
+	}
+	for _, id := range named.BorrowedBy {
+		if host := platforms.Lookup(id); host.Sent(payload) {
+			return host
+		}
+	}
+	return named
+}
+
+// eventOf takes a call that names no event for the one before a tool, which is the one to guard.
+// An event that the table lacks gets the host's pass and no other answer.
+func eventOf(host *platforms.Host, name string) *platforms.Event {
+	if event := host.Event(name); event != nil {
+		return event
+	}
+	guard := host.First(platforms.PreTool)
+	if name == "" || host.ID == platforms.UnknownID {
+		return guard
+	}
+	return &platforms.Event{Name: name, Phase: platforms.OtherPhase, Pass: guard.Pass}
+}

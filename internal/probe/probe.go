@@ -1,0 +1,12 @@
+// Package probe is how a status check runs an installed hook without running its handlers.
+//
+// The hook answers a probe with a deny, so no real call can get through by looking like one.
+package probe
+
+// Payload is the whole of a probe's stdin. No host sends it.
+const Payload = `{"hook_probe":true}`
+
+// Reason is what the hook of the named program prints on stderr, and gives as the reason of its deny.
+func Reason(program, host, event string) string {
+	return "probe reached " + program + " for " + host + " " + event
+}
