@@ -8,10 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"strings"
-	"unicode"
 
 	"github.com/elydora/elydora-hook/internal/edit"
+	"github.com/elydora/elydora-hook/internal/state"
 )
 
 const maxFileBytes = 128 << 10 // a token may take 64 KiB
@@ -67,13 +66,9 @@ func readJSON(file string, forbidden fs.FileMode, into any, fix string) error {
 	return nil
 }
 
-// checkFolderName refuses an id that is not one plain folder name on every system.
 func checkFolderName(id string) error {
-	stem, _, _ := strings.Cut(strings.ToUpper(id), ".")
-	reserved := stem == "CON" || stem == "PRN" || stem == "AUX" || stem == "NUL" ||
-		len(stem) == 4 && (stem[:3] == "COM" || stem[:3] == "LPT") && '1' <= stem[3] && stem[3] <= '9'
-	if id == "" || reserved || strings.ContainsAny(id, `/\:*?"<>|`) || strings.ContainsFunc(id, unicode.IsControl) || strings.TrimRight(id, ". ") != id {
-		return fmt.Errorf("the agent id %q cannot name a folder; remove the old hooks by hand to start a new identity", id)
+	if err := state.CheckAgentID(id); err != nil {
+		return fmt.Errorf("%w; remove the old hooks by hand to start a new identity", err)
 	}
 	return nil
 }

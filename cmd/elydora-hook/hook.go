@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/elydora/elydora-hook/hooks"
+	"github.com/elydora/elydora-hook/hooks/audit"
+	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/state"
+)
+
+// An entry is the command line that a host's config gives the hook.
+type entry struct {
+	args     []string // HOST EVENT
+	stateDir string
+	managed  bool
+}
+
+// parseEntry refuses nothing: a usage error must never reach a host.
+func parseEntry(args []string) (e entry) {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--managed":
+			e.managed = true
+		case arg == "--state" && i+1 < len(args):
+			e.stateDir, i = args[i+1], i+1
+		case strings.HasPrefix(arg, "--state="):
+			e.stateDir = strings.TrimPrefix(arg, "--state=")
+		case !strings.HasPrefix(arg, "-"):
+			e.args = append(e.args, arg)
+		}
+	}
+	return e
+}
+
+func (e entry) home(program string) (*state.Home, error) {
+	switch {
+	case e.stateDir != "":
+		return state.At(e.stateDir)
+	case e.managed:
+		return state.ForAccount()
+	}
+	return state.ForProgram(program)
+}
+
+// runHook is the whole path of one call: guard, record, answer.
+func runHook(program string, args []string) int {
+	e := parseEntry(args)
+	setup := hooks.Config{Name: state.ProgramName, Args: append([]string{program}, e.args...)}
+	home, err := e.home(program)
+	if err != nil {
+		return refuseAll(setup, err)
+	}
+	settings := config.Load(home.Dir, config.SystemFile())
+	faults := &errorLog{home: home}
+	setup.Logger, setup.DenyOnError = faults, settings.OnError == config.Deny
+
+	app := hooks.New(setup)
+	app.Use(faults.learnHost)
+	app.Use(audit.Middleware(home, settings.Capture, e.managed))
+	app.OnPreToolUse(noObjection)
+	app.OnPostToolUse(noObjection)
+	return app.Run()
+}
+
+func noObjection(context.Context, *hooks.Event) (hooks.Decision, error) { return hooks.Decision{}, nil }
+
+// refuseAll answers when there is no state folder to look in: a freeze that cannot be read counts as one that holds.
+func refuseAll(setup hooks.Config, why error) int {
+	app := hooks.New(setup)
+	app.OnPreToolUse(func(context.Context, *hooks.Event) (hooks.Decision, error) {
+		return hooks.EndTurn("elydora-hook cannot tell whether this agent is frozen: " + why.Error()), nil
+	})
+	return app.Run()
+}
+
+// An errorLog files the dispatch's diagnostics under the host that called.
+type errorLog struct {
+	home *state.Home
+	host atomic.Value
+}
+
+func (l *errorLog) learnHost(next hooks.Handler) hooks.Handler {
+	return func(ctx context.Context, e *hooks.Event) (hooks.Decision, error) {
+		l.host.Store(e.Host)
+		return next(ctx, e)
+	}
+}
+
+func (l *errorLog) Printf(format string, args ...any) {
+	host, _ := l.host.Load().(string)
+	l.home.LogError(host, fmt.Sprintf(format, args...))
+}

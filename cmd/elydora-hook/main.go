@@ -1,0 +1,28 @@
+// Command elydora-hook is the flight recorder and kill switch for AI coding agents.
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+func main() {
+	// The hook comes first and builds no command tree: every tool call pays for what happens here.
+	if args, ok := hookArgs(os.Args[1:]); ok {
+		os.Exit(runHook(os.Args[0], args))
+	}
+	os.Exit(runCommand(os.Args[1:]))
+}
+
+// hookArgs reports whether a host is calling. Grok and Cursor run Claude Code's entry without its arguments.
+func hookArgs(args []string) (rest []string, ok bool) {
+	switch {
+	case len(args) == 0 || slices.Equal(args, []string{"run"}):
+		return nil, !ui.IsTerminal(os.Stdin)
+	case args[0] == "run":
+		return args[1:], args[1] != "--help" && args[1] != "-h"
+	}
+	return nil, false
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+// errReported ends a command with exit 1 after it has printed its own findings.
+var errReported = errors.New("see above")
+
+// A cli is what the commands for people share.
+type cli struct {
+	stdout, stderr io.Writer
+	stateDir       string
+}
+
+func (c *cli) home() (*state.Home, error) {
+	if c.stateDir != "" {
+		return state.At(c.stateDir)
+	}
+	return state.ForUser()
+}
+
+func (c *cli) settings(home *state.Home) *config.Config {
+	return config.Load(home.Dir, config.SystemFile())
+}
+
+// printf writes to stdout. Text that came from an agent or a file must pass through package ui first.
+func (c *cli) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.stdout, format, args...) }
+
+// warn tells of a problem that does not end the command.
+func (c *cli) warn(problem error) {
+	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", state.ProgramName, ui.Block(problem.Error()))
+}
+
+func rootCommand(c *cli) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   state.ProgramName,
+		Short: "The flight recorder and kill switch for AI coding agents",
+		Long: `elydora-hook is the flight recorder and kill switch for AI coding agents.
+
+Your agents call it around every tool call. It blocks the call if the agent is
+frozen, and keeps each attempt and result as a signed, hash-chained record.`,
+		Example: `  elydora-hook install     # wire up every agent on this machine
+  elydora-hook log -n 20   # what they did
+  elydora-hook freeze      # stop them all, now
+  elydora-hook verify      # prove that the record is whole`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().StringVar(&c.stateDir, "state", "", "keep records and keys in `DIR` instead of ~/.elydora")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
+	})
+	group := func(title string, commands ...func(*cli) *cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			cmd := command(c)
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group(
+		"Set up",
+	)
+	group(
+		"Stop",
+	)
+	group(
+		"Read",
+	)
+	group(
+		"Prove",
+	)
+	group(
+		"Deliver",
+	)
+	group(
+		"Other",
+		runHookCommand,
+	)
+	root.SetHelpCommandGroupID("Other")
+	root.SetCompletionCommandGroupID("Other")
+	return root
+}
+
+// runCommand exits 0 or 1, never 2: should a host ever run a wrong command line, 2 would deny its every call.
+func runCommand(args []string) (exit int) {
+	c := &cli{stdout: os.Stdout, stderr: os.Stderr}
+	defer func() {
+		if value := recover(); value != nil {
+			c.warn(fmt.Errorf("this is a bug, please report it: %v\n%s", value, debug.Stack()))
+			exit = 1
+		}
+	}()
+	root := rootCommand(c)
+	root.SetArgs(args)
+	err := root.Execute()
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		c.warn(err)
+	}
+	return 1
+}

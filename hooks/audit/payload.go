@@ -1,0 +1,81 @@
+package audit
+
+import (
+	"github.com/elydora/elydora-hook/hooks"
+	"github.com/elydora/elydora-hook/internal/canon"
+	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/mask"
+	"github.com/elydora/elydora-hook/internal/record"
+)
+
+// textPrefix is as much text as fits a payload even if every byte needs a six-byte escape.
+const textPrefix = 32 << 10
+
+// cuts are tried in turn until a payload fits. They keep every field, so that a cut payload still reads as the host's.
+var cuts = [...]canon.Options{
+	{MaxString: 32 << 10, MaxItems: 1000, MaxDepth: record.MaxPayloadDepth},
+	{MaxString: 2 << 10, MaxItems: 50, MaxDepth: 8},
+	{MaxString: 512, MaxItems: 8, MaxDepth: 2},
+	{MaxString: 512, MaxItems: 8, MaxDepth: 1},
+}
+
+// setPayload masks first and cuts second, so that no cut leaves half a secret that looks like none.
+func setPayload(entry *journal.Entry, e *hooks.Event, capture config.Capture) {
+	if capture == config.Metadata {
+		return
+	}
+	doc, err := canon.Parse(e.JSON)
+	if err != nil {
+		setText(entry, e.Raw, capture)
+		return
+	}
+	var options canon.Options
+	if capture != config.Full {
+		options.Rewrite = func(name, text []byte) ([]byte, int) {
+			masked, count := mask.Value(name, text)
+			entry.Action.Masked += count
+			return masked, count
+		}
+	}
+	entry.Payload = doc.Append(make([]byte, 0, len(e.JSON)+len(e.JSON)/16), options)
+	if len(entry.Payload) > record.MaxPayloadBytes || doc.Depth > record.MaxPayloadDepth {
+		keepWhole(entry, entry.Payload)
+		entry.Payload = cut(entry.Whole)
+	}
+}
+
+// setText records what is not JSON as a string.
+func setText(entry *journal.Entry, text []byte, capture config.Capture) {
+	if capture != config.Full {
+		text, entry.Action.Masked = mask.Text(text)
+	}
+	text = canon.RepairText(text)
+	if len(text) <= record.MaxPayloadBytes {
+		if entry.Payload = canon.AppendString(nil, text); len(entry.Payload) <= record.MaxPayloadBytes {
+			return
+		}
+	}
+	keepWhole(entry, text)
+	entry.Payload = cutText(text)
+}
+
+func keepWhole(entry *journal.Entry, whole []byte) {
+	entry.Whole, entry.Action.WholeHash, entry.Action.WholeBytes = whole, record.Hash(whole), int64(len(whole))
+}
+
+func cut(whole []byte) []byte {
+	if doc, err := canon.Parse(whole); err == nil {
+		for _, options := range cuts {
+			if payload := doc.Append(nil, options); len(payload) <= record.MaxPayloadBytes {
+				return payload
+			}
+		}
+	}
+	return cutText(whole)
+}
+
+func cutText(text []byte) []byte {
+	kept := canon.Prefix(text, textPrefix)
+	return canon.AppendString(nil, canon.AppendCutNote(append([]byte(nil), kept...), len(text)-len(kept)))
+}

@@ -1,0 +1,102 @@
+// Package durable writes files that survive a crash whole, and locks them across processes.
+package durable
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// TempPrefix starts the name of a file that is still being written. A crash can leave one behind.
+const TempPrefix = ".elydora-tmp-"
+
+// WriteFile replaces path with an owner-only file of the given parts, making
+// its folder if need be: write a temporary file, sync, rename, sync the folder.
+// A reader, and a crash, find the old file or the new one.
+func WriteFile(path string, parts ...[]byte) error {
+	dir := filepath.Dir(path)
+	temp, err := Stage(dir, 0o600, parts...)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = MkdirAll(dir); err == nil {
+			temp, err = Stage(dir, 0o600, parts...)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := Rename(temp, path); err != nil {
+		_ = os.Remove(temp)
+		return err
+	}
+	return SyncDir(dir)
+}
+
+// Stage writes and syncs a temporary file in dir, ready to be renamed, and returns its path.
+func Stage(dir string, mode fs.FileMode, parts ...[]byte) (path string, err error) {
+	f, err := os.CreateTemp(dir, TempPrefix)
+	if err != nil {
+		return "", err
+	}
+	defer func() {
+		if err = errors.Join(err, f.Close()); err != nil {
+			_ = os.Remove(f.Name())
+		}
+	}()
+	for _, part := range parts {
+		if _, err := f.Write(part); err != nil {
+			return "", err
+		}
+	}
+	if mode != 0o600 {
+		if err := f.Chmod(mode); err != nil {
+			return "", err
+		}
+	}
+	return f.Name(), Sync(f)
+}
+
+// MkdirAll makes an owner-only folder and any missing parents, and syncs the entry of each.
+func MkdirAll(dir string) error {
+	err := mkdirPrivate(dir)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if err = MkdirAll(parent); err == nil {
+			err = mkdirPrivate(dir)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(dir))
+}
+
+// Open opens a file of our own, owner-only if it creates it. It does not follow
+// a link, and does not wait on a pipe that was put in the file's place.
+func Open(path string, flag int) (*os.File, error) {
+	return os.OpenFile(path, flag|openFlags, 0o600)
+}
+
+// ReadFile reads a regular file of our own, of at most limit bytes.
+func ReadFile(path string, limit int64) ([]byte, fs.FileInfo, error) {
+	f, err := Open(path, os.O_RDONLY)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case !info.Mode().IsRegular():
+		return nil, nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > limit:
+		return nil, nil, fmt.Errorf("%s is larger than %d bytes", path, limit)
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, info, err
+}

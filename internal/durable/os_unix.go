@@ -1,0 +1,57 @@
+//go:build unix
+
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+const openFlags = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+
+// Rename puts one file in the place of another, in one step.
+func Rename(from, to string) error { return os.Rename(from, to) }
+
+// SyncDir makes the creation, renaming and removal of files in dir last.
+func SyncDir(dir string) error {
+	f, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	// Some network and shared-folder file systems cannot sync a folder.
+	if err := Sync(f); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	return nil
+}
+
+// OwnerOnly reports whether the file at path belongs to this user and is closed to all others.
+func OwnerOnly(_ string, info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(stat.Uid) == os.Geteuid() && info.Mode().Perm()&0o077 == 0
+}
+
+func mkdirPrivate(dir string) error { return os.Mkdir(dir, 0o700) }
+
+func lock(f *os.File, wait bool) error {
+	how := syscall.LOCK_EX
+	if !wait {
+		how |= syscall.LOCK_NB
+	}
+	err := uninterrupted(func() error { return syscall.Flock(int(f.Fd()), how) })
+	if errors.Is(err, syscall.EWOULDBLOCK) {
+		return ErrBusy
+	}
+	return err
+}
+
+func uninterrupted(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, syscall.EINTR) {
+			return err
+		}
+	}
+}
