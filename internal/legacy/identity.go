@@ -13,25 +13,16 @@ import (
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/state"
 )
 
 // ErrNoIdentity means that neither the config nor the key of an identity exists.
 var ErrNoIdentity = errors.New("the identity that the old hooks name is gone")
 
-// Config is an identity's config.json.
-type Config struct {
-	OrgID     string `json:"org_id"`
-	AgentID   string `json:"agent_id"`
-	AgentName string `json:"agent_name"` // the host's id
-	KeyID     string `json:"kid"`
-	BaseURL   string `json:"base_url"`
-	Token     string `json:"token"` // secret; may be empty
-}
-
 // Identity is an agent that an SDK set up.
 type Identity struct {
-	Config
-	Key *record.Key
+	state.Identity // its config.json
+	Key            *record.Key
 	// ServerHead is the last chain hash that the server accepted, or record.Genesis.
 	// The first Go release kept one for all its agents, so there it may be another's.
 	ServerHead string
@@ -51,7 +42,7 @@ func (h Home) ReadIdentity(ref Ref) (Identity, error) {
 	if err != nil {
 		return Identity{}, err
 	}
-	var id Identity
+	id := Identity{Identity: state.Identity{Host: ref.Host}} // the first release stored no host
 	configErr, keyErr := id.readConfig(files.config), id.readKey(files.key)
 	if errors.Is(configErr, fs.ErrNotExist) && errors.Is(keyErr, fs.ErrNotExist) {
 		return Identity{}, fmt.Errorf("%s: %w", files.folder, ErrNoIdentity)
@@ -60,12 +51,11 @@ func (h Home) ReadIdentity(ref Ref) (Identity, error) {
 		return Identity{}, err
 	}
 	if ref.Host != "" {
-		id.AgentName = ref.Host
-		if err := checkFolderName(id.AgentID); err != nil {
+		if err := checkFolderName(id.ID); err != nil {
 			return Identity{}, fmt.Errorf("%s: %w", files.config, err)
 		}
-	} else if !h.same(id.AgentID, ref.AgentID) {
-		return Identity{}, fmt.Errorf("%s: agent_id is %q but its folder is %q; make the two agree", files.config, id.AgentID, ref.AgentID)
+	} else if !h.same(id.ID, ref.AgentID) {
+		return Identity{}, fmt.Errorf("%s: agent_id is %q but its folder is %q; make the two agree", files.config, id.ID, ref.AgentID)
 	}
 	if err := cmp.Or(id.readServerHead(files.chain), id.readStatus(files.status)); err != nil {
 		return Identity{}, err
@@ -83,7 +73,7 @@ func (h Home) locate(ref Ref) (identityFiles, error) {
 	}
 	in := func(names ...string) string { return filepath.Join(root, filepath.Join(names...)) }
 	id := ref.AgentID
-	files := identityFiles{in(id), in(id, "config.json"), in(id, "private.key"), in(id, "chain-state.json"), in(id, "status-cache.json")}
+	files := identityFiles{in(id), in(id, state.ConfigFile), in(id, state.KeyFile), in(id, "chain-state.json"), in(id, "status-cache.json")}
 	if ref.Host != "" {
 		stem := in("agents", ref.Host)
 		files = identityFiles{in("agents"), stem + ".json", stem + ".key", in("chain-state.json"), stem + ".status.json"}
@@ -96,10 +86,10 @@ func (h Home) locate(ref Ref) (identityFiles, error) {
 
 func (id *Identity) readConfig(file string) error {
 	// March's Python SDK left the config readable by all, so only writing is refused.
-	if err := readJSON(file, 0o002, &id.Config, "correct it"); err != nil {
+	if err := readJSON(file, 0o002, &id.Identity, "correct it"); err != nil {
 		return err
 	}
-	for _, field := range [][2]string{{"org_id", id.OrgID}, {"agent_id", id.AgentID}, {"kid", id.KeyID}, {"base_url", id.BaseURL}} {
+	for _, field := range [][2]string{{"org_id", id.Org}, {"agent_id", id.ID}, {"agent_name", id.Host}, {"kid", id.KeyID}, {"base_url", id.BaseURL}} {
 		if field[1] == "" {
 			return fmt.Errorf("%s: %s is missing; add it", file, field[0])
 		}
@@ -115,7 +105,7 @@ func (id *Identity) readKey(file string) error {
 	if err != nil {
 		return err
 	}
-	if id.Key, err = record.ParseKey(strings.TrimSpace(strings.TrimPrefix(string(data), bom))); err != nil {
+	if id.Key, err = record.ParseKey(strings.TrimRight(string(data), "\r\n")); err != nil {
 		return fmt.Errorf("%s: %w; restore it from a backup", file, err)
 	}
 	return nil
@@ -123,18 +113,18 @@ func (id *Identity) readKey(file string) error {
 
 func (id *Identity) readServerHead(file string) error {
 	const fix = "restore it, or delete it to go on without the server's last hash"
-	var state struct {
+	var chain struct {
 		Hash string `json:"prev_chain_hash"`
 	}
-	if err := readJSON(file, 0o002, &state, fix); errors.Is(err, fs.ErrNotExist) {
-		state.Hash = record.Genesis
+	if err := readJSON(file, 0o002, &chain, fix); errors.Is(err, fs.ErrNotExist) {
+		chain.Hash = record.Genesis
 	} else if err != nil {
 		return err
 	}
-	if _, ok := record.Decode(state.Hash, sha256.Size); !ok {
+	if _, ok := record.Decode(chain.Hash, sha256.Size); !ok {
 		return fmt.Errorf("%s: prev_chain_hash is not a chain hash; %s", file, fix)
 	}
-	id.ServerHead = state.Hash
+	id.ServerHead = chain.Hash
 	return nil
 }
 

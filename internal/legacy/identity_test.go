@@ -9,9 +9,10 @@ import (
 	"testing"
 
 	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/state"
 )
 
-const testConfig = `{"org_id":"o","agent_id":"a","kid":"k","base_url":"http://127.0.0.1:9","token":"hunter2"}`
+const testConfig = `{"org_id":"o","agent_id":"a","agent_name":"cursor","kid":"k","base_url":"http://127.0.0.1:9","token":"hunter2"}`
 
 var testSeed = record.Encode([]byte(strings.Repeat("s", 32)))
 
@@ -43,7 +44,7 @@ func TestReadIdentity(t *testing.T) {
 	must(t, os.Chmod(statePath(home, "a/config.json"), 0o644))
 	id, err := home.ReadIdentity(Ref{AgentID: "a"})
 	must(t, err)
-	if id.Config != (Config{"o", "a", "", "k", "http://127.0.0.1:9", "hunter2"}) ||
+	if id.Identity != (state.Identity{Org: "o", ID: "a", Host: "cursor", KeyID: "k", BaseURL: "http://127.0.0.1:9", Token: "hunter2"}) ||
 		id.Key.Seed() != testSeed || id.ServerHead != record.Genesis || id.Status != "" {
 		t.Errorf("got %+v", id)
 	}
@@ -61,12 +62,12 @@ func TestReadIdentity(t *testing.T) {
 
 func TestReadIdentityOfTheFirstRelease(t *testing.T) {
 	home, head := HomeAt(t.TempDir()), record.Hash([]byte("head"))
-	write(t, home, "agents/cursor.json", testConfig)
+	write(t, home, "agents/cursor.json", strings.Replace(testConfig, `"agent_name":"cursor",`, "", 1))
 	write(t, home, "agents/cursor.key", testSeed+"\n")
 	write(t, home, "agents/cursor.status.json", `{"status":"revoked","cached_at":1784000000500}`)
 	write(t, home, "chain-state.json", `{"prev_chain_hash":"`+head+`"}`)
 	id, err := home.ReadIdentity(Ref{Host: "cursor"})
-	if err != nil || id.AgentID != "a" || id.AgentName != "cursor" || id.ServerHead != head || id.Status != "revoked" {
+	if err != nil || id.ID != "a" || id.Host != "cursor" || id.ServerHead != head || id.Status != "revoked" {
 		t.Errorf("got %+v, %v", id, err)
 	}
 	write(t, home, "agents/cursor.json", strings.Replace(testConfig, `"a"`, `"../a"`, 1))
@@ -95,6 +96,7 @@ func TestDamagedIdentitiesAreRefused(t *testing.T) {
 		{"config.json", strings.Replace(testConfig, `"o"`, `""`, 1), "org_id is missing"},
 		{"config.json", strings.Replace(testConfig, `http://`, `ftp://u:hunter2@`, 1), "base_url"},
 		{"config.json", strings.Repeat(" ", maxFileBytes+1), "too large"},
+		{"config.json", bom + testConfig, "byte order mark"},
 		{"private.key", "hunter2", "not an Ed25519 key"},
 		{"chain-state.json", `{"prev_chain_hash":"short"}`, "delete it"},
 		{"chain-state.json", `{`, "delete it"},

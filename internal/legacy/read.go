@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"runtime"
 
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/edit"
 	"github.com/elydora/elydora-hook/internal/state"
 )
@@ -31,15 +31,11 @@ func readSmallFile(file string, forbidden fs.FileMode) ([]byte, error) {
 	case runtime.GOOS != "windows" && info.Mode()&forbidden != 0:
 		return nil, fmt.Errorf("%s: other users have access (mode %04o); run chmod 600 on it", file, info.Mode().Perm())
 	}
-	f, err := os.Open(file)
+	data, _, err := durable.ReadFile(file, maxFileBytes)
 	if err != nil {
 		return nil, fmt.Errorf("%w; check its owner and permissions", err)
 	}
-	defer func() { _ = f.Close() }()
-	if opened, err := f.Stat(); err != nil || !os.SameFile(info, opened) {
-		return nil, fmt.Errorf("%s: was replaced while it was being read; run the command again", file)
-	}
-	return io.ReadAll(io.LimitReader(f, maxFileBytes))
+	return data, nil
 }
 
 // readJSON decodes a file that holds one object. fix is the way out if it does not.
@@ -48,7 +44,7 @@ func readJSON(file string, forbidden fs.FileMode, into any, fix string) error {
 	if err != nil {
 		return err
 	}
-	doc, err := edit.ParseJSON(data, edit.Dialect{UniqueKeys: true}, edit.Undo{})
+	doc, err := edit.ParseJSON(data, edit.Dialect{UniqueKeys: true, RefuseBOM: true}, edit.Undo{})
 	if fault := (*edit.Error)(nil); errors.As(err, &fault) {
 		return fmt.Errorf("%s: line %d, column %d: %s; %s", file, fault.Line, fault.Column, fault.Problem, fix)
 	} else if err != nil {

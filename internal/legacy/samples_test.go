@@ -41,8 +41,8 @@ func TestEverySampleIsRecognised(t *testing.T) {
 			home := HomeAt(t.TempDir())
 			write(t, home, want.AgentID+"/config.json", string(readSample(t, config)))
 			write(t, home, want.AgentID+"/private.key", testSeed)
-			if id, err := home.ReadIdentity(want); err != nil || id.AgentName != host || id.Token != "TOKEN" {
-				t.Errorf("identity: %+v, %v", id.Config, err)
+			if id, err := home.ReadIdentity(want); err != nil || id.Host != host || id.Token != "TOKEN" {
+				t.Errorf("identity: %+v, %v", id.Identity, err)
 			}
 		})
 	}
