@@ -8,6 +8,7 @@ import (
 
 	"github.com/elydora/elydora-hook/hooks"
 	"github.com/elydora/elydora-hook/hooks/audit"
+	"github.com/elydora/elydora-hook/hooks/guard"
 	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/state"
 )
@@ -61,7 +62,10 @@ func runHook(program string, args []string) int {
 	app := hooks.New(setup)
 	app.Use(faults.learnHost)
 	app.Use(audit.Middleware(home, settings.Capture, e.managed))
-	app.OnPreToolUse(noObjection)
+	g := &guard.Guard{Home: home, Settings: settings, Managed: e.managed}
+	app.OnPreToolUse(g.Freeze)
+	app.OnPreToolUse(g.Rules)
+	app.OnPreToolUse(g.Limit) // last: only a call that passes is counted
 	app.OnPostToolUse(noObjection)
 	return app.Run()
 }

@@ -75,6 +75,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Stop",
+		freezeCommand, unfreezeCommand, allowCommand, checkCommand,
 	)
 	group(
 		"Read",
