@@ -131,48 +131,38 @@ func mark(home *state.Home) bool {
 // Lift removes the freezes that selects picks, and returns them and what is left.
 // If it picks the one that stands for an unreadable file, that file is set aside.
 func Lift(home *state.Home, selects func(*Freeze) bool) (lifted []*Freeze, left *State, err error) {
-	if left = Load(home); !slices.ContainsFunc(left.Freezes, selects) {
-		return nil, left, nil
-	}
-	err = update(home, func(s *State) error {
-		left = s
-		s.Freezes = slices.DeleteFunc(s.Freezes, func(f *Freeze) bool {
-			if selects(f) {
-				lifted = append(lifted, f)
-				return true
+	left = Load(home)
+	inFile := func(f *Freeze) bool { return f.ID != markerID && selects(f) }
+	if slices.ContainsFunc(left.Freezes, inFile) {
+		err = update(home, func(s *State) error {
+			left, lifted = s, s.take(inFile)
+			if s.Fault == nil || len(lifted) == 0 || errors.Is(s.Fault, state.ErrNewerFormat) {
+				return s.Fault
 			}
-			return false
+			s.Fault = nil
+			aside := home.Path(stateFile + ".damaged")
+			return errors.Join(os.RemoveAll(aside), os.Rename(home.Path(stateFile), aside))
 		})
-		return s.clear(home, lifted)
-	})
-	if err != nil && !errors.Is(err, errNoChange) {
+	}
+	// The marker needs no lock, for which a full disk may have no room.
+	if marker := left.take(func(f *Freeze) bool { return f.ID == markerID && selects(f) }); err == nil && marker != nil {
+		lifted, err = append(lifted, marker...), remove(home.Path(markerFile))
+	}
+	if err != nil {
 		return nil, nil, fmt.Errorf("still frozen: %w", err)
 	}
 	return lifted, left, nil
 }
 
-// clear removes what the freezes that are not in the file stand for.
-func (s *State) clear(home *state.Home, lifted []*Freeze) error {
-	result := errNoChange
-	for _, f := range lifted {
-		var err error
-		switch {
-		case f.ID == markerID:
-			err = remove(home.Path(markerFile))
-		case f.ID != unreadableID:
-			result = nil
-		case errors.Is(s.Fault, state.ErrNewerFormat):
-			err = s.Fault
-		default:
-			aside := home.Path(stateFile + ".damaged")
-			err = errors.Join(os.RemoveAll(aside), os.Rename(home.Path(stateFile), aside))
-			s.Fault, result = nil, nil
+func (s *State) take(selects func(*Freeze) bool) (taken []*Freeze) {
+	s.Freezes = slices.DeleteFunc(s.Freezes, func(f *Freeze) bool {
+		if !selects(f) {
+			return false
 		}
-		if err != nil {
-			return err
-		}
-	}
-	return result
+		taken = append(taken, f)
+		return true
+	})
+	return taken
 }
 
 // Tidy removes the counts of denied attempts whose freezes are gone.
