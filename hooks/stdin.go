@@ -6,6 +6,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/elydora/elydora-hook/internal/canon"
 )
 
 // Some hosts never close stdin, so reading has deadlines. They leave time to
@@ -103,7 +105,8 @@ type framer struct {
 func (f *framer) complete(data []byte) bool {
 	for f.next < len(data) && !f.junk {
 		if f.inString {
-			f.skipString(data)
+			end, found := canon.StringEnd(data, f.next)
+			f.next, f.inString = end, !found
 			continue
 		}
 		switch c := data[f.next]; {
@@ -123,19 +126,4 @@ func (f *framer) complete(data []byte) bool {
 		f.next++
 	}
 	return f.closed && !f.junk
-}
-
-// skipString moves past the next quote, which ends the string unless it is escaped.
-func (f *framer) skipString(data []byte) {
-	quote := bytes.IndexByte(data[f.next:], '"')
-	if quote < 0 {
-		f.next = len(data)
-		return
-	}
-	quote += f.next
-	f.inString = false
-	for i := quote - 1; data[i] == '\\'; i-- {
-		f.inString = !f.inString
-	}
-	f.next = quote + 1
 }

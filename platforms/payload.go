@@ -1,10 +1,13 @@
 package platforms
 
 import (
+	"strconv"
 	"strings"
 	"unsafe"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/elydora/elydora-hook/internal/canon"
 )
 
 // maxTopLevel is far more members than any host sends. It bounds the index on junk.
@@ -16,61 +19,69 @@ type Payload struct {
 	members []member
 }
 
-type member struct {
-	key   string
-	value gjson.Result
-}
+type member struct{ key, value string } // the value is raw JSON
 
 // NewPayload indexes data, which must not change while the payload, or a [Call] read from it, is in use.
 func NewPayload(data []byte) *Payload {
 	p := &Payload{members: make([]member, 0, 16)}
-	text := strings.TrimLeft(unsafe.String(unsafe.SliceData(data), len(data)), " \t\r\n")
-	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
-		return p
+	for rawKey, value := range canon.Members(data) {
+		key := strconv.Itoa(len(p.members))
+		if rawKey != nil {
+			key = gjson.Parse(shared(rawKey)).Str
+		}
+		if p.members = append(p.members, member{key, shared(value)}); len(p.members) == maxTopLevel {
+			break
+		}
 	}
-	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
-		p.members = append(p.members, member{key.String(), value})
-		return len(p.members) < maxTopLevel
-	})
 	return p
+}
+
+// shared does not copy: a result can be many megabytes.
+func shared(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func (p *Payload) member(key string) string {
+	for _, m := range p.members {
+		if m.key == key {
+			return m.value
+		}
+	}
+	return ""
 }
 
 func (p *Payload) get(path string) gjson.Result {
 	key, rest, nested := strings.Cut(path, ".")
-	for _, m := range p.members {
-		if m.key == key && nested {
-			return m.value.Get(rest)
-		} else if m.key == key {
-			return m.value
-		}
+	if nested {
+		return gjson.Get(p.member(key), rest)
 	}
-	return gjson.Result{}
+	return gjson.Parse(p.member(key))
 }
 
-// first returns the value at the first of the paths that holds one.
-func (p *Payload) first(paths []string) gjson.Result {
+// first returns the raw value at the first of the paths that holds one.
+func (p *Payload) first(paths []string) string {
 	for _, path := range paths {
-		if value := p.get(path); value.Type != gjson.Null && value.Raw != `""` {
+		value := p.member(path)
+		if strings.Contains(path, ".") {
+			value = p.get(path).Raw
+		}
+		if value != "" && value != "null" && value != `""` {
 			return value
 		}
 	}
-	return gjson.Result{}
+	return ""
 }
 
 func (p *Payload) text(paths []string) string {
-	if value := p.first(paths); value.Type == gjson.String || value.Type == gjson.Number {
+	if value := gjson.Parse(p.first(paths)); value.Type == gjson.String || value.Type == gjson.Number {
 		return value.String()
 	}
 	return ""
 }
 
-// raw shares the payload's memory: a result can be many megabytes.
 func (p *Payload) raw(paths []string) []byte {
-	text := p.first(paths).Raw
-	if text == "" {
-		return nil
+	if value := p.first(paths); value != "" {
+		return unsafe.Slice(unsafe.StringData(value), len(value))
 	}
-	return unsafe.Slice(unsafe.StringData(text), len(text))
+	return nil
 }
 
 // A Sign is a fact about a payload: the value at a gjson path holds the given

@@ -1,7 +1,10 @@
 package audit
 
 import (
+	"time"
+
 	"github.com/elydora/elydora-hook/hooks"
+	"github.com/elydora/elydora-hook/internal/budget"
 	"github.com/elydora/elydora-hook/internal/canon"
 	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/journal"
@@ -20,11 +23,33 @@ var cuts = [...]canon.Options{
 	{MaxString: 512, MaxItems: 8, MaxDepth: 1},
 }
 
-// setPayload masks first and cuts second, so that no cut leaves half a secret that looks like none.
+// Ordinary text of the largest size is prepared well inside these limits, but
+// text can be built to make masking slow. Then only its start is kept.
+// Processor time is the tighter limit, so that a busy machine loses nothing.
+const (
+	alwaysInTime  = 1 << 20 // bytes
+	processorTime = 1500 * time.Millisecond
+	clockTime     = 4 * time.Second
+)
+
 func setPayload(entry *journal.Entry, e *hooks.Event, capture config.Capture) {
-	if capture == config.Metadata {
-		return
+	switch {
+	case capture == config.Metadata:
+	case len(e.Raw) <= alwaysInTime:
+		setJSON(entry, e, capture)
+	default:
+		whole := *entry
+		if budget.Within(processorTime, clockTime, func() { setJSON(&whole, e, capture) }) {
+			*entry = whole
+			return
+		}
+		entry.Action.Input = record.InputCut
+		setText(entry, e.Raw[:alwaysInTime], capture)
 	}
+}
+
+// setJSON masks first and cuts second, so that no cut leaves half a secret that looks like none.
+func setJSON(entry *journal.Entry, e *hooks.Event, capture config.Capture) {
 	doc, err := canon.Parse(e.JSON)
 	if err != nil {
 		setText(entry, e.Raw, capture)
@@ -50,7 +75,6 @@ func setText(entry *journal.Entry, text []byte, capture config.Capture) {
 	if capture != config.Full {
 		text, entry.Action.Masked = mask.Text(text)
 	}
-	text = canon.RepairText(text)
 	if len(text) <= record.MaxPayloadBytes {
 		if entry.Payload = canon.AppendString(nil, text); len(entry.Payload) <= record.MaxPayloadBytes {
 			return

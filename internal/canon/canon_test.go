@@ -76,10 +76,16 @@ func FuzzCanonical(f *testing.F) {
 	for _, seed := range []string{
 		` {"b":[1.0,-0,1e21,1e-7,0.000001,0.0000001,123456789012345678], "a":{ }} `, `{"\uFB33":1,"😀":2,"é":3}`,
 		`"\u001F\/\b\"<"`, `[true,false,null,[ ],[0, 255],[256]]`, `{"a":1,"a":2}`, "\"\xff\"", `{"a":`, `01`, `[1,]`, `{"a":1,}`, `{"`,
+		`"` + strings.Repeat(`a\n\\é\"bcd`, 60) + `\u0041\/` + strings.Repeat(`\t\\x`, 60) + `"`,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, in []byte) {
+		for key, value := range Members(in) {
+			if json.Valid(in) && (!json.Valid(value) || (key != nil && !json.Valid(key))) {
+				t.Fatalf("member %q: %q", key, value)
+			}
+		}
 		doc, err := Parse(in)
 		if err != nil {
 			if json.Valid(in) {

@@ -24,11 +24,16 @@ import (
 // These bound the stack, the memory and the time that any input can take.
 const (
 	maxDepth   = 100_000
-	maxMembers = 1 << 21
+	maxValues  = 1 << 21
+	maxMembers = 1 << 19  // keys to sort
+	maxGrowth  = 32 << 20 // bytes that repairs may add
 )
 
-// ErrTooComplex is returned for JSON that nests too deeply or has too many keys to sort.
-var ErrTooComplex = errors.New("JSON nests too deeply or has too many keys")
+// hugeString is the length from which a string's scan is worth remembering.
+const hugeString = 4096
+
+// ErrTooComplex is returned for JSON that would take too long to write.
+var ErrTooComplex = errors.New("JSON nests too deeply, or has too many values or too much to repair")
 
 // A SyntaxError gives the offset of the first byte that is not JSON.
 type SyntaxError struct{ Offset int }
@@ -45,6 +50,7 @@ type Doc struct {
 	src      []byte
 	unsorted []object // by start
 	order    []int32  // offsets of their keys, in canonical order
+	huge     []span   // by start
 }
 
 // An object is one whose members cannot be written in the order they were read.
@@ -57,9 +63,10 @@ type key struct {
 
 type parser struct {
 	*Doc
-	keys        []key // of the objects that are open
-	left, right []byte
-	err         error
+	keys           []key // of the objects that are open
+	left, right    []byte
+	values, growth int
+	err            error
 }
 
 // Parse checks that src is one JSON value, with optional white space around it.
@@ -105,6 +112,9 @@ func (p *parser) at(i int) byte {
 
 // value returns the offset after the value that starts at i.
 func (p *parser) value(i, depth int) int {
+	if p.values++; p.values > maxValues {
+		return p.fail(ErrTooComplex)
+	}
 	switch c := p.at(i); c {
 	case '{', '[':
 		if depth++; depth > maxDepth {
@@ -141,12 +151,18 @@ func (p *parser) literal(i int, word string) int {
 }
 
 func (p *parser) text(i int) (end int, plain bool) {
-	end, kind := scanString(p.src, i)
-	if kind == invalid {
-		return p.fail(&SyntaxError{end}), false
+	s := scanString(p.src, i)
+	if s.kind == invalid {
+		return p.fail(&SyntaxError{s.end}), false
 	}
-	p.Repaired = p.Repaired || kind == broken
-	return end, kind == ascii
+	if p.growth += s.growth; p.growth > maxGrowth {
+		return p.fail(ErrTooComplex), false
+	}
+	if s.end-s.start >= hugeString {
+		p.huge = append(p.huge, s)
+	}
+	p.Repaired = p.Repaired || s.kind == broken
+	return s.end, s.kind == ascii
 }
 
 func (p *parser) array(i, depth int) int {

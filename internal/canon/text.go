@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -14,13 +15,11 @@ type textKind int
 const (
 	ascii   textKind = iota // nothing, and it has no escapes
 	literal                 // nothing, and it has no escapes, but it is not ASCII
-	escaped                 // nothing: every escape is the canonical one
+	escaped                 // nothing: any escapes are the canonical ones
 	loose                   // its escapes written again
 	broken                  // a repair
 	invalid                 // it is not a string
 )
-
-const replacement = "\uFFFD"
 
 // nextSpecial returns the offset of the first quote, backslash, control or
 // non-ASCII byte from i on. It tests eight bytes at a time.
@@ -40,31 +39,42 @@ func nextSpecial(src []byte, i int) int {
 	return i
 }
 
-// scanString reads the string whose opening quote is at i.
-func scanString(src []byte, i int) (end int, kind textKind) {
-	for i++; ; {
+// A span is a scanned string.
+type span struct {
+	start, end int // with the quotes
+	kind       textKind
+	growth     int // at most how much longer its repair makes it
+}
+
+// scanString reads the string whose opening quote is at start.
+func scanString(src []byte, start int) span {
+	s := span{start: start}
+	for i, hurryAt := start+1, start+longString; ; {
+		if i >= hurryAt {
+			i, s.kind = skipOrdinary(src, i), max(s.kind, escaped)
+			hurryAt = i + 2*blockSize
+		}
 		if i = nextSpecial(src, i); i == len(src) {
-			return i, invalid
+			return span{end: i, kind: invalid}
 		}
 		switch c := src[i]; {
 		case c == '"':
-			return i + 1, kind
+			if s.end = i + 1; s.kind != ascii && !utf8.Valid(src[start:i]) {
+				s.kind, s.growth = broken, s.growth+2*(i-start)
+			}
+			return s
 		case c == '\\':
 			_, size, needs := readEscape(src[i:])
 			if needs == invalid {
-				return i, invalid
+				return span{end: i, kind: invalid}
 			}
-			i, kind = i+size, max(kind, needs)
+			i, s.kind = i+size, max(s.kind, needs)
 		case c < ' ':
-			i, kind = i+1, broken
+			for ; i < len(src) && src[i] < ' '; i++ {
+				s.kind, s.growth = broken, s.growth+len("u0000")
+			}
 		default:
-			start := i
-			for i < len(src) && src[i] >= utf8.RuneSelf {
-				i++
-			}
-			if kind = max(kind, literal); kind != broken && !utf8.Valid(src[start:i]) {
-				kind = broken
-			}
+			i, s.kind = i+1, max(s.kind, literal)
 		}
 	}
 }
@@ -123,7 +133,11 @@ func codeUnit(src []byte) (r rune) {
 // appendDecoded appends the repaired text of a scanned string, given without its quotes.
 func appendDecoded(dst, body []byte) []byte {
 	valid := utf8.Valid(body)
-	for {
+	for hurryAt := len(body) - longString; ; {
+		if valid && len(body) <= hurryAt {
+			dst, body = decodeOrdinary(dst, body)
+			hurryAt = len(body) - 2*blockSize
+		}
 		i := bytes.IndexByte(body, '\\')
 		if i < 0 {
 			i = len(body)
@@ -146,43 +160,20 @@ func RepairText(text []byte) []byte {
 	if utf8.Valid(text) {
 		return text
 	}
-	size := 0
-	eachPiece(text, func(valid []byte, faults int) { size += len(valid) + faults*len(replacement) })
-	return appendRepaired(make([]byte, 0, size), text)
+	return appendRepaired(nil, text)
 }
 
 func appendRepaired(dst, text []byte) []byte {
-	eachPiece(text, func(valid []byte, faults int) {
-		dst = append(dst, valid...)
-		for range faults {
-			dst = append(dst, replacement...)
-		}
-	})
-	return dst
-}
-
-// eachPiece splits text into valid runs, each with the number of maximal broken sequences after it.
-func eachPiece(text []byte, visit func(valid []byte, faults int)) {
+	dst = slices.Grow(dst, len(text))
 	for len(text) > 0 {
-		end, next, faults := 0, 0, 0
-		for next < len(text) {
-			r, size := utf8.DecodeRune(text[next:])
-			if r == utf8.RuneError && size == 1 {
-				// FullRune is false while the bytes could still grow into a character.
-				for next+size < len(text) && !utf8.FullRune(text[next:next+size+1]) {
-					size++
-				}
-				faults++
-			} else if faults > 0 {
-				break
-			} else {
-				end += size
-			}
-			next += size
+		r, size := utf8.DecodeRune(text)
+		// A broken sequence goes on while its bytes could still grow into a character.
+		for r == utf8.RuneError && size < len(text) && !utf8.FullRune(text[:size+1]) {
+			size++
 		}
-		visit(text[:end], faults)
-		text = text[next:]
+		dst, text = utf8.AppendRune(dst, r), text[size:]
 	}
+	return dst
 }
 
 // AppendString appends text, repaired, as a canonical JSON string.
@@ -214,7 +205,7 @@ func Prefix(text []byte, n int) []byte {
 	if len(text) <= n {
 		return text
 	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
+	for floor := max(0, n-utf8.UTFMax+1); n > floor && !utf8.RuneStart(text[n]); {
 		n--
 	}
 	return text[:n]

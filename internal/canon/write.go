@@ -73,23 +73,49 @@ func (w *writer) rewrite(name, text []byte) (rewritten []byte, changed bool) {
 }
 
 func (w *writer) text(i int, name []byte) int {
-	end, kind := scanString(w.src, i)
-	text := w.src[i+1 : end-1]
-	if kind >= escaped {
-		w.scratch = appendDecoded(slices.Grow(w.scratch[:0], len(text)), text)
+	s := w.scanned(i)
+	body := w.src[i+1 : s.end-1]
+	cut := 0
+	if w.MaxString > 0 && len(body) > w.MaxString {
+		kept := prefixOfBody(body, w.MaxString)
+		body, cut = kept, len(body)-len(kept)
+	}
+	text := body
+	if s.kind == broken || (s.kind >= escaped && bytes.IndexByte(body, '\\') >= 0) {
+		w.scratch = appendDecoded(slices.Grow(w.scratch[:0], len(body)+blockSize), body)
 		text = w.scratch
 	}
 	text, changed := w.rewrite(name, text)
-	if w.MaxString > 0 && len(text) > w.MaxString {
-		kept := Prefix(text, w.MaxString)
-		text, changed = AppendCutNote(slices.Clip(kept), len(text)-len(kept)), true
+	if cut > 0 {
+		text, changed = AppendCutNote(slices.Clip(text), cut), true
 	}
-	if changed || kind > escaped {
+	if changed || s.kind > escaped {
 		w.dst = AppendString(w.dst, text)
 	} else {
-		w.dst = append(w.dst, w.src[i:end]...)
+		w.dst = append(w.dst, w.src[i:s.end]...)
 	}
-	return end
+	return s.end
+}
+
+func (w *writer) scanned(start int) span {
+	if n, ok := slices.BinarySearchFunc(w.huge, start, func(s span, start int) int { return s.start - start }); ok {
+		return w.huge[n]
+	}
+	return scanString(w.src, start)
+}
+
+// prefixOfBody is [Prefix] for text with escapes in it, which it does not split.
+func prefixOfBody(body []byte, n int) []byte {
+	for i := 0; i < n; i++ {
+		if body[i] == '\\' {
+			_, size, _ := readEscape(body[i:])
+			if i+size > n {
+				return body[:i]
+			}
+			i += size - 1
+		}
+	}
+	return Prefix(body, n)
 }
 
 func (w *writer) array(i, depth int, name []byte) int {
@@ -178,39 +204,23 @@ func (w *writer) object(start, depth int) (end int) {
 // member writes one key, its value and a comma. label carries a "name" or "key"
 // on to the "value" that sorts after it.
 func (w *writer) member(i, depth int, label *[]byte) int {
-	end, kind := scanString(w.src, i)
-	name := w.src[i+1 : end-1]
-	if kind >= escaped {
+	key := w.scanned(i)
+	name := w.src[i+1 : key.end-1]
+	if key.kind >= escaped {
 		name = appendDecoded(nil, name)
 	}
 	w.dst = append(AppendString(w.dst, name), ':')
-	i = skipSpace(w.src, skipSpace(w.src, end)+1)
+	i = skipSpace(w.src, skipSpace(w.src, key.end)+1)
 	labels := string(name) == "name" || string(name) == "key"
 	if string(name) == "value" && *label != nil {
 		name = *label
 	}
-	end = w.value(i, depth, name)
+	end := w.value(i, depth, name)
 	if labels && w.src[i] == '"' {
 		*label = w.src[i+1 : end-1]
 	}
 	w.dst = append(w.dst, ',')
 	return end
-}
-
-// skipContainer returns the offset after the bracket that closes the container that i is inside.
-func skipContainer(src []byte, i int) int {
-	for depth := 1; depth > 0; i++ {
-		switch src[i] {
-		case '"':
-			end, _ := scanString(src, i)
-			i = end - 1
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-	}
-	return i
 }
 
 // AppendCutNote appends the words that stand for size bytes left out.
