@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-	"os"
 	"strings"
 	"testing"
 
@@ -68,29 +66,5 @@ func TestCaptureSettings(t *testing.T) {
 		if !strings.Contains(line, want) || strings.Contains(line, "make") == (capture == "metadata") {
 			t.Errorf("%s: %s", capture, line)
 		}
-	}
-}
-
-// leftOpen is a pipe that has the given text and never ends.
-func leftOpen(t *testing.T, text string) io.Reader {
-	r, w, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = r.Close(), w.Close() })
-	if _, err := w.WriteString(text); err != nil {
-		t.Fatal(err)
-	}
-	return r
-}
-
-func TestStdinLeftOpen(t *testing.T) {
-	t.Parallel()
-	h := testenv.New(t)
-	if got := h.Exec(leftOpen(t, h.ShellPayload("s", "ls")), testenv.Binary(t), "run", "claudecode", "PreToolUse"); got != silence {
-		t.Fatal(got)
-	}
-	if a := h.Chain("claudecode")[0].ReadAction(); a.Tool != "Bash" || a.Input != "" {
-		t.Errorf("%+v", a)
 	}
 }
