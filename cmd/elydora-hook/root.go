@@ -82,6 +82,8 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Prove",
+		verifyCommand,
+		checkpointCommand,
 	)
 	group(
 		"Deliver",

@@ -3,8 +3,10 @@ package record
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/sha512"
 	"errors"
+	"fmt"
 
 	"filippo.io/edwards25519"
 )
@@ -92,6 +94,16 @@ func (p PublicKey) Verify(message []byte, signature string) bool {
 	key, keyOK := Decode(string(p), ed25519.PublicKeySize)
 	sig, sigOK := Decode(signature, ed25519.SignatureSize)
 	return keyOK && sigOK && ed25519.Verify(key, message, sig)
+}
+
+// Fingerprint is for people to compare: the first 16 bytes of the key's SHA-256, in groups. It is "" for what is not a key.
+func (p PublicKey) Fingerprint() string {
+	key, ok := Decode(string(p), ed25519.PublicKeySize)
+	if !ok {
+		return ""
+	}
+	sum := sha256.Sum256(key)
+	return fmt.Sprintf("%x-%x-%x-%x", sum[:4], sum[4:8], sum[8:12], sum[12:16])
 }
 
 // NewNonce returns 128 random bits, encoded.
