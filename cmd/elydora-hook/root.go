@@ -90,7 +90,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Other",
-		runHookCommand,
+		replayCommand, runHookCommand,
 	)
 	root.SetHelpCommandGroupID("Other")
 	root.SetCompletionCommandGroupID("Other")

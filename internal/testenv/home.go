@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/scratch"
 	"github.com/elydora/elydora-hook/internal/state"
 )
 
@@ -33,18 +33,14 @@ func New(t testing.TB) *Home { return Named(t, "home") }
 // Named makes an empty home whose folder has the given name.
 func Named(t testing.TB, name string) *Home {
 	t.Helper()
-	scratch, err := filepath.EvalSymlinks(t.TempDir())
+	temp, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &Home{T: t, Dir: filepath.Join(scratch, name)}
+	h := &Home{T: t, Dir: filepath.Join(temp, name)}
 	h.Project, h.State = h.Path("project"), &state.Home{Dir: h.Path(state.FolderName)}
 	h.Must(os.MkdirAll(h.Project, 0o755))
-	h.Env = []string{"HOME=" + h.Dir, "PATH=/usr/bin:/bin", "TZ=UTC"}
-	if runtime.GOOS == "windows" {
-		root := os.Getenv("SystemRoot")
-		h.Env = []string{"USERPROFILE=" + h.Dir, "SystemRoot=" + root, "PATH=" + filepath.Join(root, "System32"), "TMP=" + os.TempDir()}
-	}
+	h.Env = scratch.Env(h.Dir)
 	t.Cleanup(func() { h.Must(journal.RemoveTempSpools(h.State)) })
 	return h
 }
@@ -82,14 +78,7 @@ func (h *Home) Read(name string) string {
 }
 
 // A Result is what a process did.
-type Result struct {
-	Stdout, Stderr string
-	Exit           int
-}
-
-func (r Result) String() string {
-	return fmt.Sprintf("exit %d\nstdout: %.4000s\nstderr: %.4000s", r.Exit, r.Stdout, r.Stderr)
-}
+type Result = scratch.Result
 
 // Command prepares any program to run in the home.
 func (h *Home) Command(program string, args ...string) *exec.Cmd {
@@ -108,7 +97,7 @@ func (h *Home) Exec(stdin io.Reader, program string, args ...string) Result {
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		h.T.Errorf("%s: %v", program, err)
 	}
-	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}
 }
 
 // Run runs a command of elydora-hook.
