@@ -14,7 +14,6 @@ import (
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
-	"github.com/elydora/elydora-hook/platforms"
 )
 
 // selector is the flags that freeze and unfreeze share.
@@ -25,12 +24,7 @@ func (s *selector) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.project, "project", "", "only calls made inside `DIR`")
 	cmd.Flags().StringVar(&s.reason, "reason", "", "put `TEXT` in the record as the reason")
 	_ = cmd.MarkFlagDirname("project")
-	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
-		for _, host := range platforms.All() {
-			ids = append(ids, host.ID)
-		}
-		return ids, cobra.ShellCompDirectiveNoFileComp
-	}
+	cmd.ValidArgsFunction = completeHosts
 }
 
 // scopes gives one scope for each name, or one in all. The session is still as typed.

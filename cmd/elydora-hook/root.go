@@ -79,6 +79,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Read",
+		logCommand, exportCommand,
 	)
 	group(
 		"Prove",

@@ -3,6 +3,7 @@
 //	<agent-id>/
 //	  journal/<first seq>.jsonl   one record a line
 //	  head.json                   the signed end of the chain
+//	  index.v1                    a cache: the times and ids in each closed segment
 //	  journal.lock                held from reading the head until the new one is written
 //	  payloads/<hash>             payloads too large to sign whole
 //	  spool/                      entries that missed the lock

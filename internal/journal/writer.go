@@ -166,6 +166,9 @@ func (w *Writer) StartSegment() error {
 		return nil
 	}
 	w.closeSegment()
+	if w.tip.segment != 0 {
+		addToIndex(w.agent, segmentAt(w.agent, w.tip.segment))
+	}
 	dir := w.agent.Path(state.JournalFolder)
 	if err := durable.MkdirAll(dir); err != nil {
 		return err

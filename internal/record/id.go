@@ -37,9 +37,12 @@ func (r *Record) BoundID(uuid string) string {
 func (r *Record) UUID() string { return r.ID[:min(len(r.ID), uuidLength)] }
 
 // ShortID is what people see: the start of the id's hash.
-func (r *Record) ShortID() string {
-	if len(r.ID) != idLength {
-		return r.ID
+func (r *Record) ShortID() string { return Shorten(r.ID) }
+
+// Shorten returns the short form of a full id, and any other text as it is.
+func Shorten[Text string | []byte](id Text) Text {
+	if len(id) != idLength {
+		return id
 	}
-	return r.ID[uuidLength+1:][:shortLength]
+	return id[uuidLength+1:][:shortLength]
 }

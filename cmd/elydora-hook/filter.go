@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/query"
+	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// filterFlags are the flags with which log, summary, report and export pick records.
+type filterFlags struct {
+	query.Filter
+	since, until, tool, command, grep string
+}
+
+func (f *filterFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.since, "since", f.since, "from `WHEN` on: 90m, 7d, 18:30, yesterday, 2026-03-01")
+	flags.StringVar(&f.until, "until", "", "only before `WHEN`")
+	flags.StringSliceVar(&f.Hosts, "host", nil, "only this `HOST` or agent id; give it again for more")
+	flags.StringVar(&f.Session, "session", "", "only sessions whose id starts with `ID`, and their subagents")
+	flags.StringVar(&f.Project, "project", "", "only calls made inside `DIR`")
+	flags.StringVar(&f.tool, "tool", "", "only the tool `NAME`, in any case; * stands for anything")
+	flags.StringVar(&f.command, "command", "", "only shell commands that match the regular expression `RE`")
+	flags.StringVar(&f.grep, "grep", "", "only where `RE` matches in the input, the result or the reason")
+	flags.BoolVar(&f.Denied, "denied", false, "only denied calls")
+	flags.BoolVar(&f.Failed, "failed", false, "only failed calls")
+	flags.BoolVar(&f.Changed, "changed", false, "only calls that changed files")
+	flags.IntVarP(&f.Last, "last", "n", 0, "only the newest `N` matches")
+	_ = cmd.MarkFlagDirname("project")
+	_ = cmd.RegisterFlagCompletionFunc("host", completeHosts)
+}
+
+func completeHosts(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
+	for _, host := range platforms.All() {
+		ids = append(ids, host.ID)
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (f *filterFlags) filter(cmd *cobra.Command) (query.Filter, error) {
+	filter, now := f.Filter, time.Now()
+	var faults []error
+	read := func(name, value string, parse func() error) {
+		// An unset shell variable must not widen an export to everything.
+		if value == "" && cmd.Flag(name).Changed {
+			faults = append(faults, fmt.Errorf("--%s is empty; give it a value, or leave it out to mean all", name))
+		} else if value != "" && parse != nil {
+			if err := parse(); err != nil {
+				faults = append(faults, fmt.Errorf("--%s %q: %w", name, value, err))
+			}
+		}
+	}
+	read("since", f.since, func() (err error) { filter.Since, err = query.ParseTime(f.since, now); return err })
+	read("until", f.until, func() (err error) { filter.Until, err = query.ParseTime(f.until, now); return err })
+	read("host", strings.Join(f.Hosts, ","), nil)
+	read("session", f.Session, nil)
+	read("project", f.Project, func() (err error) { filter.Project, err = filepath.Abs(f.Project); return err })
+	read("tool", f.tool, func() (err error) { filter.Tool, err = query.ToolPattern(f.tool); return err })
+	read("command", f.command, func() (err error) { filter.Command, err = regexp.Compile(f.command); return err })
+	read("grep", f.grep, func() (err error) { filter.Grep, err = regexp.Compile(f.grep); return err })
+	if filter.Last < 0 {
+		faults = append(faults, errors.New("-n must be 0 or more"))
+	} else if filter.Last == 0 && cmd.Flag("last").Changed {
+		filter.Last = query.None
+	}
+	if !filter.Until.IsZero() && !filter.Since.Before(filter.Until) {
+		faults = append(faults, fmt.Errorf("--since %s is not before --until %s, so nothing could match", f.since, f.until))
+	}
+	return filter, errors.Join(faults...)
+}
+
+// openQuery starts reading what the flags pick. The caller closes the query.
+func (c *cli) openQuery(cmd *cobra.Command, flags *filterFlags) (*query.Query, error) {
+	filter, err := flags.filter(cmd)
+	if err != nil {
+		return nil, err
+	}
+	home, err := c.home()
+	if err != nil {
+		return nil, err
+	}
+	return query.Open(home, filter, c.warn)
+}
+
+// stdoutBesideProgress is stdout for a query's output, with a progress bar that keeps out of its way.
+// A pipe gets no bar, since a pager may be using the terminal.
+func (c *cli) stdoutBesideProgress(q *query.Query) io.Writer {
+	if file, ok := c.stdout.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
+			return c.stdout
+		}
+	}
+	if bar := q.ShowProgress(c.stderr); ui.IsTerminal(c.stdout) {
+		return clearingWriter{c.stdout, bar}
+	}
+	return c.stdout
+}
+
+type clearingWriter struct {
+	out io.Writer
+	bar *ui.Progress
+}
+
+func (w clearingWriter) Write(data []byte) (int, error) {
+	w.bar.Clear()
+	return w.out.Write(data)
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/export"
+	"github.com/elydora/elydora-hook/internal/query"
+	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/view"
+)
+
+type logFlags struct {
+	filterFlags
+	json, follow, files bool
+}
+
+func logCommand(c *cli) *cobra.Command {
+	var flags logFlags
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List the calls of all agents, oldest first",
+		Long: `List the calls of all agents, oldest first: a line for each, with its outcome,
+and with freezes and other changes of state between them. "show" takes the id.
+
+With --json it prints each record instead, so a call is usually two lines: the
+request and its result. Filters narrow each other.`,
+		Example: `  elydora-hook log -n 20 --follow
+  elydora-hook log --since 18:00               # last night
+  elydora-hook log --denied                    # what was denied, and why
+  elydora-hook log --since 7d --command curl   # who ran curl this week
+  elydora-hook log --session 845b26 --files    # the files that a session changed
+  elydora-hook log --json | jq -r '.commands[]?'`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.log(cmd, &flags) },
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVarP(&flags.follow, "follow", "f", false, "go on printing new calls until interrupted")
+	cmd.Flags().BoolVar(&flags.json, "json", false, "print each record as a line of JSON")
+	cmd.Flags().BoolVar(&flags.files, "files", false, "print only the files that the calls changed, each once")
+	return cmd
+}
+
+func (c *cli) log(cmd *cobra.Command, flags *logFlags) error {
+	if flags.files && (flags.json || flags.follow) {
+		return errors.New("--files goes with neither --json nor --follow; --changed does")
+	}
+	flags.Changed = flags.Changed || flags.files
+	q, err := c.openQuery(cmd, &flags.filterFlags)
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	out := c.stdoutBesideProgress(q)
+	buffer := bufio.NewWriterSize(out, 64<<10)
+	// On a terminal, each match of a long search shows as it is found.
+	if !ui.IsTerminal(c.stdout) {
+		out = buffer
+	}
+
+	var printed int
+	switch {
+	case flags.files:
+		printed = printFiles(out, q)
+	case flags.json:
+		add := func(r *query.Record) error { return export.Line(out, r.Plain()) }
+		if printed, err = printAll(q.Records(), add, buffer.Flush); err == nil && flags.follow {
+			err = untilInterrupted(q.FollowRecords, add, buffer.Flush)
+		}
+	default:
+		log := view.NewLog(out, ui.ScreenOf(c.stdout), q.Agents())
+		flush := func() error { return cmp.Or(log.Flush(), buffer.Flush()) }
+		if printed, err = printAll(q.Calls(), log.Add, flush); err == nil && flags.follow {
+			log.Live = true
+			err = untilInterrupted(q.FollowCalls, log.Add, flush)
+		}
+	}
+	if printed == 0 && !flags.json && !flags.follow && ui.IsTerminal(c.stdout) {
+		fmt.Fprintln(c.stderr, view.Nothing(q))
+	}
+	return cmp.Or(err, buffer.Flush())
+}
+
+// printAll flushes at the end, and wherever the items have a nil.
+func printAll[T any](items iter.Seq[*T], add func(*T) error, flush func() error) (printed int, err error) {
+	for item := range items {
+		if item == nil {
+			err = flush()
+		} else {
+			printed, err = printed+1, add(item)
+		}
+		if err != nil {
+			return printed, err
+		}
+	}
+	return printed, flush()
+}
+
+func untilInterrupted[T any](follow func(context.Context) iter.Seq[*T], add func(*T) error, flush func() error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends even a write that is stuck
+	_, err := printAll(follow(ctx), add, flush)
+	return err
+}
+
+func printFiles(out io.Writer, q *query.Query) int {
+	files := map[string]bool{}
+	for call := range q.Calls() {
+		for _, file := range call.Changed() {
+			files[file] = true
+		}
+	}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintln(out, ui.Line(file))
+	}
+	return len(files)
+}

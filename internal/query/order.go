@@ -1,0 +1,152 @@
+package query
+
+import (
+	"cmp"
+	"container/heap"
+	"iter"
+	"math"
+	"slices"
+	"time"
+)
+
+// A chain is not quite in time order: parallel calls race for the lock, an entry
+// that waited in the spool keeps its time, and clocks jump.
+type order int
+
+const (
+	byTime order = iota
+	byChain
+)
+
+// A cursor goes through the hits of one segment. It reads the segment only when its time has come.
+type cursor struct {
+	chain *chain
+	span  int
+	at    int64 // the time of the next hit or, until the segment is read, of its earliest record
+	page  *page
+	hits  []int32
+}
+
+type cursors []*cursor
+
+func (h cursors) Len() int      { return len(h) }
+func (h cursors) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *cursors) Push(c any)   { *h = append(*h, c.(*cursor)) }
+
+func (h cursors) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.chain.agent.ID, b.chain.agent.ID), cmp.Compare(a.span, b.span)) < 0
+}
+
+func (h *cursors) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = slices.Delete(*h, len(*h)-1, len(*h))
+	return last
+}
+
+// merged gives the hits of all chains, oldest first.
+func (q *Query) merged(o order) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		var waiting cursors
+		enter := func(c *chain, from int) {
+			for i := from; i < len(c.spans); i++ {
+				if span := c.spans[i]; q.filter.overlaps(span.Earliest, span.Latest) {
+					if heap.Push(&waiting, &cursor{chain: c, span: i, at: span.Earliest}); o == byChain {
+						return
+					}
+				}
+			}
+		}
+		for _, c := range q.chains {
+			enter(c, 0)
+		}
+		for len(waiting) > 0 {
+			c := waiting[0]
+			if c.page == nil {
+				c.open(o)
+			} else if !yield(place{c.page, int(c.hits[0])}) {
+				return
+			} else {
+				c.hits = c.hits[1:]
+			}
+			if len(c.hits) > 0 {
+				c.at = c.page.lines[c.hits[0]].time
+				heap.Fix(&waiting, 0)
+			} else if heap.Pop(&waiting); o == byChain {
+				enter(c.chain, c.span+1)
+			}
+		}
+	}
+}
+
+func (c *cursor) open(o order) {
+	c.page = c.chain.page(c.span)
+	for n, l := range c.page.lines {
+		if l.hit {
+			c.hits = append(c.hits, int32(n))
+		}
+	}
+	if o == byTime {
+		slices.SortStableFunc(c.hits, func(a, b int32) int { return cmp.Compare(c.page.lines[a].time, c.page.lines[b].time) })
+	}
+}
+
+const (
+	// raceLines and raceMillis bound how far parallel calls get out of order. More than that is taken for a jump of the clock.
+	raceLines  = 64
+	raceMillis = 60_000
+)
+
+// A ranked is a match with the time that it counts as having.
+type ranked struct {
+	place
+	rank int64
+}
+
+// newest gives the last matches, oldest first. Which are last is for the chain to
+// say: records from a clock that ran ahead must not hide all that came after them.
+func (q *Query) newest(o order, matches func(place) bool) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		var found []ranked
+		for _, c := range q.chains {
+			found = append(found, c.newest(o, matches)...)
+			slices.SortFunc(found, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.compare(b.place)) })
+			found = slices.Delete(found, 0, max(0, len(found)-q.filter.Last))
+		}
+		for _, match := range found {
+			if !yield(match.place) {
+				return
+			}
+		}
+	}
+}
+
+func (c *chain) newest(o order, matches func(place) bool) (found []ranked) {
+	slack, spare := int64(raceMillis), raceLines
+	if o == byChain {
+		slack, spare = 0, 0
+	}
+	// No record is newer than the ones after it, or than now. top is the newest that those allow.
+	floor, top := time.Now().UnixMilli(), int64(math.MaxInt64)
+	for i, span := range slices.Backward(c.spans) {
+		if !c.q.filter.overlaps(span.Earliest, span.Latest) {
+			continue
+		}
+		p := c.page(i)
+		for n, l := range slices.Backward(p.lines) {
+			if len(found) >= c.q.filter.Last {
+				if spare--; spare < 0 {
+					return found
+				}
+			}
+			rank := min(l.time, top)
+			if l.time > floor+slack {
+				rank, top = floor, floor
+			}
+			if floor = min(floor, rank); l.hit && matches(place{p, n}) {
+				found = append(found, ranked{place{p, n}, rank})
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,173 @@
+// Package view lays out records for a person at a terminal. All that an agent wrote passes through package ui.
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/query"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+const (
+	statusColumns  = len(query.Overrun)
+	projectColumns = 14
+	toolColumns    = 24
+	// Narrower screens leave out the session and the project, and then the host.
+	wideScreen, narrowScreen = 110, 60
+
+	dayLayout = "Monday 2 January 2006"
+)
+
+// A Log prints a line for each call.
+type Log struct {
+	// Live says that a call with no result may still get one.
+	Live bool
+
+	out                         io.Writer
+	screen                      ui.Screen
+	hostColumns, sessionColumns int
+	day                         string
+	// A change of state is held back until its copies in other chains have been seen.
+	held   *query.Call
+	copies int
+}
+
+// NewLog starts a log of the given agents' calls.
+func NewLog(out io.Writer, screen ui.Screen, agents []*state.Agent) *Log {
+	l := &Log{out: out, screen: screen, sessionColumns: 8}
+	for _, agent := range agents {
+		l.hostColumns = max(l.hostColumns, min(len(agent.Host), toolColumns))
+	}
+	if len(agents) > 1 {
+		l.hostColumns = max(l.hostColumns, len("10 hosts"))
+	}
+	return l
+}
+
+// Add prints a call.
+func (l *Log) Add(c *query.Call) error {
+	if l.held != nil && c.Repeats(l.held.Record) {
+		l.copies++
+		return nil
+	}
+	if err := l.Flush(); err != nil {
+		return err
+	}
+	if !c.IsCall() {
+		l.held, l.copies = c, 1
+		return nil
+	}
+	return l.print(c, c.Host)
+}
+
+// Flush prints what is held back.
+func (l *Log) Flush() error {
+	c := l.held
+	if l.held = nil; c == nil {
+		return nil
+	} else if l.copies > 1 {
+		return l.print(c, ui.Count(l.copies, "host"))
+	}
+	return l.print(c, c.Host)
+}
+
+func (l *Log) print(c *query.Call, host string) error {
+	r, text, word := c.Record, c.Text(), string(cmp.Or(c.Status(), query.Status(c.Kind)))
+	if c.Late {
+		r, text = c.Result, "(result of "+c.ID()+")"
+	} else if l.Live && c.Status() == query.NoResult {
+		word = "started"
+	}
+	row := row{screen: l.screen}
+	if l.screen.Width == 0 {
+		row.cell(ui.Plain, r.Time.Format(time.DateTime), 0)
+	} else {
+		if day := r.Time.Format(dayLayout); day != l.day {
+			l.day = day
+			row.WriteString(l.screen.Paint(ui.Bold, day) + "\n")
+		}
+		row.cell(ui.Faint, r.Time.Format(time.TimeOnly), 0)
+	}
+	row.cell(ui.Faint, ui.Cut(r.ID(), 12), 12)
+	if l.screen.Width == 0 || l.screen.Width >= narrowScreen {
+		row.cell(ui.Plain, ui.Cut(host, toolColumns), l.hostColumns)
+	}
+	if l.screen.Width == 0 || l.screen.Width >= wideScreen {
+		session := cmp.Or(ui.Cut(query.ShortSession(c.Session), toolColumns), "-")
+		l.sessionColumns = max(l.sessionColumns, ui.Columns(session))
+		row.cell(ui.Faint, session, l.sessionColumns)
+		row.cell(ui.Plain, cmp.Or(ui.Cut(projectName(c.Dir), projectColumns), "-"), projectColumns)
+	}
+	row.cell(styleOf(c), ui.Cut(word, toolColumns), statusColumns)
+	if c.Tool != "" && l.screen.Width == 0 {
+		row.cell(ui.Plain, ui.Line(c.Tool), 0)
+	} else if c.Tool != "" {
+		row.cell(ui.Bold, ui.Cut(c.Tool, min(toolColumns, l.screen.Width-row.used-1)), 0)
+	}
+	row.WriteString(l.screen.Fit(text, row.used))
+
+	// A reason would not fit beside the command on a screen. A pipe keeps one line for each call.
+	if why := c.Why(); why != "" && l.screen.Width == 0 {
+		row.WriteString("  # " + ui.Line(why))
+	} else if why != "" {
+		const indent = "         ↳ "
+		for i, line := range ui.Wrap(ui.Line(why), l.screen.Width-ui.Columns(indent)) {
+			lead := indent
+			if i > 0 {
+				lead = ui.Pad("", ui.Columns(indent))
+			}
+			row.WriteString("\n" + l.screen.Paint(ui.Faint, lead+line))
+		}
+	}
+	_, err := fmt.Fprintln(l.out, strings.TrimRight(row.String(), " "))
+	return err
+}
+
+// A row is a line of cells that knows how wide it is.
+type row struct {
+	strings.Builder
+	screen ui.Screen
+	used   int
+}
+
+// cell adds text that is already safe, padded to at least width columns.
+func (r *row) cell(style ui.Style, text string, width int) {
+	columns := ui.Columns(text)
+	r.WriteString(r.screen.Paint(style, text) + strings.Repeat(" ", max(0, width-columns)+1))
+	r.used += max(columns, width) + 1
+}
+
+func styleOf(c *query.Call) ui.Style {
+	switch c.Status() {
+	case query.OK:
+		return ui.Green
+	case query.Done:
+		return ui.Plain
+	case query.Denied, query.Overrun:
+		return ui.Red
+	case query.Failed, query.NoResult:
+		return ui.Yellow
+	}
+	return ui.Cyan
+}
+
+func projectName(dir string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Base(dir)
+}
+
+// Nothing says why a query found nothing.
+func Nothing(q *query.Query) string {
+	if len(q.Agents()) == 0 && len(q.Filter().Hosts) == 0 {
+		return `Nothing is recorded yet. "` + state.ProgramName + ` install" wires up the agents on this machine.`
+	}
+	return "No call matches."
+}
