@@ -36,7 +36,7 @@ func WriteFile(path string, parts ...[]byte) error {
 
 // Stage writes and syncs a temporary file in dir, ready to be renamed, and returns its path.
 func Stage(dir string, mode fs.FileMode, parts ...[]byte) (path string, err error) {
-	f, err := os.CreateTemp(dir, TempPrefix)
+	f, err := createTemp(dir, mode)
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +77,7 @@ func MkdirAll(dir string) error {
 // Open opens a file of our own, owner-only if it creates it. It does not follow
 // a link, and does not wait on a pipe that was put in the file's place.
 func Open(path string, flag int) (*os.File, error) {
-	return os.OpenFile(path, flag|openFlags, 0o600)
+	return open(path, flag)
 }
 
 // ReadFile reads a regular file of our own, of at most limit bytes.

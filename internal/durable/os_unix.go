@@ -9,10 +9,20 @@ import (
 	"syscall"
 )
 
-const openFlags = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+func open(path string, flag int) (*os.File, error) {
+	return os.OpenFile(path, flag|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
+}
+
+func createTemp(dir string, _ fs.FileMode) (*os.File, error) { return os.CreateTemp(dir, TempPrefix) }
 
 // Rename puts one file in the place of another, in one step.
 func Rename(from, to string) error { return os.Rename(from, to) }
+
+// Remove deletes a file, also a program that is running.
+func Remove(path string) error { return os.Remove(path) }
+
+// RemoveAll is [Remove] for a folder and all that is in it.
+func RemoveAll(path string) error { return os.RemoveAll(path) }
 
 // SyncDir makes the creation, renaming and removal of files in dir last.
 func SyncDir(dir string) error {

@@ -1,25 +1,136 @@
 package durable
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
 
-const openFlags = 0
+const (
+	// shareAll lets others replace or delete a file while we have it open, which os.OpenFile forbids.
+	shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
+	// openPatience outlasts a virus scanner's look at a file, and is short enough for a tool call.
+	openPatience = 250 * time.Millisecond
+)
 
-// Rename puts one file in the place of another, in one step.
-func Rename(from, to string) error { return os.Rename(from, to) }
+var errLink = errors.New("it is a link")
 
-// SyncDir does nothing: Windows cannot sync a folder.
-func SyncDir(string) error { return nil }
+func open(path string, flag int) (*os.File, error) {
+	var private *windows.SecurityAttributes
+	if flag&os.O_CREATE != 0 {
+		var err error
+		if private, err = ownerOnlyAccess(false); err != nil {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+	return openWith(path, flag, private)
+}
 
-// OwnerOnly reports whether the file at path belongs to this user and is closed to all others.
-func OwnerOnly(string, fs.FileInfo) bool { return true }
+// createTemp makes the file owner-only, unless its mode lets others in: then it gets its folder's access.
+func createTemp(dir string, mode fs.FileMode) (*os.File, error) {
+	const flag = os.O_RDWR | os.O_CREATE | os.O_EXCL
+	if mode&0o077 != 0 {
+		return openWith(tempName(dir), flag, nil)
+	}
+	return open(tempName(dir), flag)
+}
 
-func mkdirPrivate(dir string) error { return os.Mkdir(dir, 0o700) }
+func tempName(dir string) string { return filepath.Join(dir, TempPrefix+rand.Text()[:12]) }
+
+func openWith(path string, flag int, access *windows.SecurityAttributes) (*os.File, error) {
+	f, err := createFile(path, flag, access, windows.FILE_FLAG_OPEN_REPARSE_POINT)
+	if err != nil {
+		return nil, err
+	}
+	info, err := f.Stat()
+	switch {
+	case err != nil:
+	case info.Mode()&fs.ModeSymlink != 0:
+		err = &fs.PathError{Op: "open", Path: path, Err: errLink}
+	case info.Sys().(*syscall.Win32FileAttributeData).FileAttributes&windows.FILE_ATTRIBUTE_REPARSE_POINT != 0:
+		// Not a link, but a file that a driver keeps elsewhere, as OneDrive does. It must be read through the driver.
+		_ = f.Close()
+		return createFile(path, flag, access, 0)
+	case flag&os.O_TRUNC != 0:
+		err = f.Truncate(0)
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func createFile(path string, flag int, access *windows.SecurityAttributes, options uint32) (*os.File, error) {
+	var rights uint32
+	if flag&os.O_WRONLY == 0 {
+		rights = windows.FILE_GENERIC_READ
+	}
+	switch {
+	case flag&os.O_APPEND != 0:
+		rights |= windows.FILE_GENERIC_WRITE &^ windows.FILE_WRITE_DATA
+	case flag&(os.O_WRONLY|os.O_RDWR) != 0:
+		rights |= windows.FILE_GENERIC_WRITE
+	default:
+		options |= windows.FILE_FLAG_BACKUP_SEMANTICS // a folder opens too, as it does elsewhere
+	}
+	var how uint32 = windows.OPEN_EXISTING
+	if flag&os.O_EXCL != 0 {
+		how = windows.CREATE_NEW
+	} else if flag&os.O_CREATE != 0 {
+		how = windows.OPEN_ALWAYS
+	}
+	var handle windows.Handle
+	name, err := windows.UTF16PtrFromString(path)
+	if err == nil {
+		err = whileInUse(openPatience, func() (err error) {
+			handle, err = windows.CreateFile(name, rights|windows.FILE_READ_ATTRIBUTES, shareAll, access, how, options|windows.FILE_ATTRIBUTE_NORMAL, 0)
+			return err
+		})
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return os.NewFile(uintptr(handle), path), nil
+}
+
+// whileInUse tries again for as long as another program may be in the way.
+// A file that is being replaced or deleted gives "access denied" too.
+func whileInUse(patience time.Duration, call func() error) error {
+	began := time.Now()
+	for pause := time.Millisecond; ; pause = min(2*pause, 16*time.Millisecond) {
+		if err := call(); !inUse(err) || time.Since(began) > patience {
+			return err
+		}
+		time.Sleep(pause)
+	}
+}
+
+func inUse(err error) bool {
+	return errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED)
+}
+
+// SyncDir makes the creation, renaming and removal of files in dir last, where
+// the file system can. NTFS can, and keeps such changes in order in any case.
+func SyncDir(dir string) error {
+	name, err := windows.UTF16PtrFromString(dir)
+	if err != nil {
+		return err
+	}
+	handle, err := windows.CreateFile(name, windows.FILE_APPEND_DATA, shareAll, nil, windows.OPEN_EXISTING, windows.FILE_FLAG_BACKUP_SEMANTICS, 0)
+	if err == nil {
+		_ = windows.FlushFileBuffers(handle)
+		return windows.CloseHandle(handle)
+	}
+	_, err = os.Stat(dir)
+	return err
+}
 
 func lock(f *os.File, wait bool) error {
 	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)

@@ -11,10 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"path/filepath"
 	"runtime"
-	"strconv"
 
 	"github.com/elydora/elydora-hook/internal/durable"
 )
@@ -54,15 +52,14 @@ func ForUser() (*Home, error) {
 // ForAccount returns the state folder in the home that the account database
 // names. An agent can change variables, but not that.
 func ForAccount() (*Home, error) {
-	lookup := func() (*user.User, error) { return user.LookupId(strconv.Itoa(os.Getuid())) }
-	if runtime.GOOS == "windows" {
-		lookup = user.Current
+	user, err := currentAccount()
+	if err == nil && !filepath.IsAbs(user.home) {
+		err = errors.New("the account has none")
 	}
-	account, err := lookup()
 	if err != nil {
-		return nil, fmt.Errorf("cannot find this account's home: %w", err)
+		return nil, fmt.Errorf("cannot find this account's home: %w; an administrator can add --state DIR to the managed entry", err)
 	}
-	return At(filepath.Join(account.HomeDir, FolderName))
+	return At(filepath.Join(user.home, FolderName))
 }
 
 // ForProgram returns the state folder whose bin/ holds the program, so that no

@@ -2,15 +2,17 @@ package state
 
 import (
 	"os"
-	"os/user"
 	"strconv"
 )
+
+// An account is what the system's database says of this process's user. No variable has a part in it.
+type account struct{ name, home string }
 
 // Person names who is running a command, as user@machine, for the record of a change of state.
 func Person() string {
 	name := "uid " + strconv.Itoa(os.Getuid())
-	if account, err := user.Current(); err == nil {
-		name = account.Username
+	if user, err := currentAccount(); err == nil && user.name != "" {
+		name = user.name
 	}
 	if machine, err := os.Hostname(); err == nil {
 		return name + "@" + machine
