@@ -67,7 +67,7 @@ func (s *State) save(home *state.Home) error {
 }
 
 func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := durable.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -141,7 +141,7 @@ func Lift(home *state.Home, selects func(*Freeze) bool) (lifted []*Freeze, left 
 			}
 			s.Fault = nil
 			aside := home.Path(stateFile + ".damaged")
-			return errors.Join(os.RemoveAll(aside), os.Rename(home.Path(stateFile), aside))
+			return errors.Join(durable.RemoveAll(aside), durable.Rename(home.Path(stateFile), aside))
 		})
 	}
 	// The marker needs no lock, for which a full disk may have no room.

@@ -71,7 +71,7 @@ func RemoveTempSpools(home *state.Home) (err error) {
 		paths, _ := filepath.Glob(pattern.path)
 		for _, path := range paths {
 			if (spool{path, true}).check() == nil {
-				err = errors.Join(err, os.RemoveAll(path))
+				err = errors.Join(err, durable.RemoveAll(path))
 			}
 		}
 	}
