@@ -2,6 +2,7 @@ package platforms
 
 func antigravity() Host {
 	h := Host{Name: "Google Antigravity", Version: "1.2.7"}
+	h.Config = antigravityConfig
 	h.Marks = [][]Sign{has("toolCall", "conversationId")}
 	h.Fields = Fields{
 		Session: []string{"conversationId"}, Dir: []string{"workspacePaths.0"},
@@ -18,4 +19,19 @@ func antigravity() Host {
 		Event{Name: "PostToolUse", Phase: PostTool, Pass: says("{}")},
 	)
 	return h
+}
+
+func antigravityConfig(system string) Config {
+	file := claudeFile(system, "~/.gemini/config/hooks.json", JSON)
+	file.List, file.Group, file.FailsClosed = []string{"{name}", "{event}"}, `{"matcher":"*"}`, true
+	// Quotes can return once https://github.com/google-antigravity/antigravity-cli/issues/222 is fixed.
+	file.Shell = onWindows(system, BareCmd, Sh)
+	return Config{
+		Programs: []string{"agy", "antigravity"},
+		Folders:  []Path{"~/.gemini/antigravity", "~/.gemini/antigravity-cli", "~/.gemini/antigravity-ide", "~/.gemini/config"},
+		Files:    []File{file},
+		Switches: []Switch{{Files: []Path{file.Path}, Key: "{name}.enabled", Value: "false"}},
+		Confirm:  "Restart it; /hooks lists the entries.",
+		Unseen:   "A call's result.",
+	}
 }

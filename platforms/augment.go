@@ -2,6 +2,7 @@ package platforms
 
 func augment() Host {
 	h := claudeLike("Auggie", "0.36.0", false)
+	h.Config = augmentConfig
 	h.Marks = [][]Sign{has("conversation_id", "workspace_roots")}
 	h.Fields.Session, h.Fields.Dir = []string{"conversation_id"}, []string{"workspace_roots.0"}
 	h.Fields.Result, h.Fields.Failure = []string{"tool_output", "tool_error"}, has("tool_error")
@@ -21,4 +22,17 @@ func augment() Host {
 		Event{Name: "SessionEnd", Phase: SessionEnd},
 	)
 	return h
+}
+
+func augmentConfig(system string) Config {
+	file := claudeFile(system, "~/.augment/settings.json", JSONC)
+	file.Group, file.Handler = `{"matcher":".*"}`, `{"type":"command","command":"{command}","timeout":10000}`
+	file.Shell, file.Wrapper = onWindows(system, Cmd, Sh), true
+	return Config{
+		Programs: []string{"auggie"}, Folders: []Path{"~/.augment"},
+		Files:   []File{file},
+		Managed: file.at(onWindows[Path](system, "C:/ProgramData/Augment", "/etc/augment") + "/settings.json"),
+		Confirm: `Restart it; "auggie tools list" shows whether the settings load.`,
+		Unseen:  "Call ids.",
+	}
 }

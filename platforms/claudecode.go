@@ -1,7 +1,14 @@
 package platforms
 
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
 func claudeCode() Host {
 	h := claudeLike("Claude Code", "2.1.328", true)
+	h.Config = claudeCodeConfig
 	h.Ran = true
 	h.Marks = [][]Sign{transcriptIn(".claude"), has("prompt_id", "permission_mode")}
 	h.BorrowedBy = []string{"grok", "cursor"}
@@ -26,4 +33,49 @@ func claudeCode() Host {
 		Event{Name: "Notification", Phase: OtherPhase},
 	)
 	return h
+}
+
+// claudePolicy is the administrator's folder, which Grok reads too.
+func claudePolicy(system string) Path {
+	return systemFolder(system, "/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
+}
+
+func claudeCodeConfig(system string) Config {
+	const home = "${CLAUDE_CONFIG_DIR:-~/.claude}"
+	file := execFile(system, home+"/settings.json", JSON)
+	file.Rejects = claudeRejects
+	policy := []Path{claudePolicy(system) + "/managed-settings.json", claudePolicy(system) + "/managed-settings.d/*.json"}
+	layers := append([]Path{file.Path, "./.claude/settings.json", "./.claude/settings.local.json"}, policy...)
+	return Config{
+		Programs: []string{"claude"}, Folders: []Path{home},
+		Files: []File{file}, Managed: file.at(policy[0]),
+		Switches: []Switch{
+			{Files: layers, Key: "disableAllHooks"},
+			{Files: policy, Key: "disableAllHooks", Reach: AllEntries},
+			{Files: policy, Key: "allowManagedHooksOnly"},
+			{Files: policy, Key: "strictPluginOnlyCustomization", Value: "true"},
+			{Files: policy, Key: `strictPluginOnlyCustomization.#(=="hooks")`},
+			{Variable: "CLAUDE_CODE_SAFE_MODE"},
+		},
+		Confirm: `Running sessions load the entries within seconds; /hooks lists them, and "claude doctor" checks the file.`,
+		Unseen:  "Calls with invalid input; the end of a call that was refused.",
+	}
+}
+
+// claudeRejects knows the common settings. One of the wrong type drops the whole file.
+func claudeRejects(document []byte) string {
+	for _, kind := range [...]struct{ name, starts, keys string }{
+		{"a string", `"`, "model apiKeyHelper outputStyle language permissions.defaultMode"},
+		{"an object", "{", "env permissions statusLine enabledPlugins sandbox"},
+		{"a list", "[", "permissions.allow permissions.deny permissions.ask permissions.additionalDirectories"},
+		{"true or false", "tf", "disableAllHooks includeCoAuthoredBy alwaysThinkingEnabled enableAllProjectMcpServers"},
+		{"a number", "0123456789", "cleanupPeriodDays"},
+	} {
+		for key := range strings.FieldsSeq(kind.keys) {
+			if value := gjson.GetBytes(document, key); value.Exists() && !strings.Contains(kind.starts, value.Raw[:1]) {
+				return key + " must be " + kind.name
+			}
+		}
+	}
+	return ""
 }

@@ -55,3 +55,24 @@ func claudeLike(name, version string, failureEvent bool) Host {
 }
 
 func (h *Host) add(events ...Event) { h.Events = append(h.Events, events...) }
+
+const (
+	commandHandler = `{"type":"command","command":"{command}","timeout":10}`
+	execHandler    = `{"type":"command","command":"{program}","args":"{args}","timeout":10}`
+)
+
+// claudeFile is a file with Claude Code's layout: under "hooks", a list of groups for each event.
+func claudeFile(system string, path Path, format Format) File {
+	return File{
+		Path: path, Format: format, List: []string{"hooks", "{event}"}, Group: "{}",
+		Handler: commandHandler, Shell: onWindows(system, PowerShell, Sh),
+	}
+}
+
+// execFile is a [claudeFile] whose entries take an argument list. On Windows that is their
+// only form, since the shell there depends on what else is installed.
+func execFile(system string, path Path, format Format) File {
+	f := claudeFile(system, path, format)
+	f.Exec, f.Handler = execHandler, onWindows(system, "", commandHandler)
+	return f
+}

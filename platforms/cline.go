@@ -2,6 +2,7 @@ package platforms
 
 func cline() Host {
 	h := Host{Name: "Cline", Version: "3.0.65", Ran: true}
+	h.Config = clineConfig
 	h.Marks = [][]Sign{has("hookName", "taskId")}
 	h.Fields = Fields{
 		Event: []string{"hookName"}, Session: []string{"sessionContext.rootSessionId", "taskId"},
@@ -32,4 +33,19 @@ func cline() Host {
 		Event{Name: "SessionShutdown", Phase: SessionEnd, Pass: pass},
 	)
 	return h
+}
+
+func clineConfig(system string) Config {
+	const home = "${CLINE_DIR:-~/.cline}"
+	return Config{
+		Programs: []string{"cline"}, Folders: []Path{home},
+		Files: []File{{
+			Path: home + "/hooks/{event}", Format: Script, Shell: onWindows(system, PowerShell, Sh),
+			// The first line names the interpreter, so any extension that Cline knows will do.
+			Extensions: []string{".sh", ".bash", ".zsh", "", ".py", ".cjs", ".cts", ".mts", ".ts", ".js"},
+		}},
+		Legacy:  []Path{home + "/hooks/PreToolUse.mjs", home + "/hooks/PostToolUse.mjs"},
+		Confirm: "The next task loads the entries. They cover the CLI, not the VS Code extension.",
+		Unseen:  "Calls made in the VS Code extension.",
+	}
 }

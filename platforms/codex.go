@@ -1,7 +1,14 @@
 package platforms
 
+import (
+	"strconv"
+
+	"github.com/tidwall/gjson"
+)
+
 func codex() Host {
 	h := claudeLike("OpenAI Codex", "0.169.0", false)
+	h.Config = codexConfig
 	h.Ran = true
 	h.Marks = [][]Sign{has("turn_id"), has("thread-id"), transcriptIn(".codex")}
 	h.Fields.Event = []string{"hook_event_name", "type"}
@@ -22,4 +29,57 @@ func codex() Host {
 		Event{Name: "notify", Alias: "agent-turn-complete", Phase: OtherPhase, InArgs: true},
 	)
 	return h
+}
+
+func codexConfig(system string) Config {
+	const home = "${CODEX_HOME:-~/.codex}"
+	policy := onWindows[Path](system, "C:/ProgramData/OpenAI/Codex", "/etc/codex")
+	file := claudeFile(system, home+"/hooks.json", JSON)
+	file.NoBOM, file.Rejects = true, codexRejects
+	managed := claudeFile(system, policy+"/requirements.toml", TOML)
+	managed.Base = `{"features":{"hooks":true}}` // or a user could switch them off
+	return Config{
+		Programs: []string{"codex"}, Folders: []Path{home},
+		Files: []File{file}, Managed: &managed,
+		Switches: []Switch{
+			{
+				Files: []Path{policy + "/config.toml", home + "/config.toml", "./.codex/config.toml", managed.Path},
+				Key:   "features.hooks", Value: "false", Reach: AllEntries,
+			},
+			{Files: []Path{managed.Path}, Key: "allow_managed_hooks_only"},
+		},
+		Trust: &Trust{
+			File: home + "/config.toml", Locate: codexApproval, HashKey: "trusted_hash", EnabledKey: "enabled",
+			How: `start codex and trust them under "Hooks need review", or in /hooks`,
+		},
+		Confirm: "Restart it; /hooks shows whether the entries are active.",
+		Unseen:  "Exit codes; the end of a failed edit or MCP call; text typed into a shell that is already open.",
+	}
+}
+
+func codexRejects(document []byte) string {
+	for key := range gjson.ParseBytes(document).ForEach {
+		if key.Str != "hooks" && key.Str != "description" {
+			return `only "hooks" and "description" may stand at the top, not ` + key.Raw
+		}
+	}
+	return ""
+}
+
+// codexApproval goes by position, and hashes the handler as compact JSON with sorted keys.
+func codexApproval(file, event string, group, index int, handler []byte) (keys []string, hashed string) {
+	var snake []byte
+	for i, c := range []byte(event) {
+		if c < 'a' && i > 0 {
+			snake = append(snake, '_')
+		}
+		snake = append(snake, c|0x20)
+	}
+	key := file + ":" + string(snake) + ":" + strconv.Itoa(group) + ":" + strconv.Itoa(index)
+	timeout := gjson.GetBytes(handler, "timeout").Raw
+	if event == "SessionEnd" {
+		timeout = "3" // the most that Codex gives it
+	}
+	return []string{"hooks", "state", key}, `{"event_name":"` + string(snake) + `","hooks":[{"async":false,"command":` +
+		string(quoted(gjson.GetBytes(handler, "command").Str)) + `,"timeout":` + timeout + `,"type":"command"}]}`
 }

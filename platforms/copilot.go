@@ -2,6 +2,7 @@ package platforms
 
 func copilot() Host {
 	h := Host{Name: "GitHub Copilot CLI", Version: "1.0.102", Ran: true}
+	h.Config = copilotConfig
 	h.Marks = [][]Sign{has("sessionId", "timestamp", "cwd"), has("tool_result.result_type")}
 	// Under PascalCase event names the payloads have Claude Code's field and tool names.
 	h.Fields = Fields{
@@ -34,4 +35,30 @@ func copilot() Host {
 		Event{Name: "sessionEnd", Phase: SessionEnd},
 	)
 	return h
+}
+
+func copilotConfig(system string) Config {
+	const home = "${COPILOT_HOME:-~/.copilot}"
+	// Copilot takes an argument list too, but only a shell can pass over a missing program.
+	file := File{
+		Path: home + "/hooks/{name}.json", Format: JSON, Base: `{"version":1}`, List: []string{"hooks", "{event}"},
+		Handler: `{"type":"command","` + onWindows(system, "powershell", "bash") + `":"{command}","timeoutSec":10}`,
+		Shell:   onWindows(system, PowerShell, Sh), FailsClosed: true,
+	}
+	policy := onWindows[Path](system, "C:/ProgramData/GitHub/Copilot", "/etc/github-copilot")
+	return Config{
+		Programs: []string{"copilot"}, Folders: []Path{home},
+		Files: []File{file}, Managed: file.at(policy + "/policy.d/{name}.json"),
+		Legacy: []Path{home + "/hooks/elydora-audit.json", "./.github/hooks/hooks.json"},
+		Switches: []Switch{
+			{Key: "disableAllHooks", Files: []Path{
+				"./.claude/settings.json", "./.claude/settings.local.json",
+				"./.github/copilot/settings.json", "./.github/copilot/settings.local.json",
+			}},
+			{Key: "disableAllHooks", Files: []Path{home + "/config.json", home + "/settings.json"}, Doubtful: true},
+			{Key: "allowManagedHooksOnly", Files: []Path{policy + "/managed-settings.json", policy + "/policy.d/*.json"}},
+		},
+		Confirm: "Restart it to load the entries.",
+		Unseen:  "Call ids; the end of a call that was refused.",
+	}
 }

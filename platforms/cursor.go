@@ -1,7 +1,10 @@
 package platforms
 
+import "github.com/tidwall/gjson"
+
 func cursor() Host {
 	h := Host{Name: "Cursor", Version: "CLI 2026.11, IDE 3", Fields: claudeFields()}
+	h.Config = cursorConfig
 	h.Marks = [][]Sign{has("cursor_version")}
 	h.Fields.Session = []string{"conversation_id", "session_id"}
 	h.Fields.Dir = []string{"workspace_roots.0", "cwd"}
@@ -25,4 +28,25 @@ func cursor() Host {
 		Event{Name: "sessionEnd", Phase: SessionEnd, Pass: pass},
 	)
 	return h
+}
+
+func cursorConfig(system string) Config {
+	file := File{
+		Path: "~/.cursor/hooks.json", Format: JSONC, Base: `{"version":1}`, List: []string{"hooks", "{event}"},
+		Handler: `{"command":"{command}","timeout":10}`, Shell: onWindows(system, PowerShell, Sh), Rejects: cursorRejects,
+	}
+	policy := systemFolder(system, "/etc/cursor", "/Library/Application Support/Cursor", "C:/ProgramData/Cursor")
+	return Config{
+		Programs: []string{"cursor-agent", "cursor"}, Folders: []Path{"~/.cursor"},
+		Files: []File{file}, Managed: file.at(policy + "/hooks.json"),
+		Confirm: "It loads the entries at once; the Hooks page of its settings lists them.",
+		Unseen:  "Calls of cloud agents; the parent of a subagent.",
+	}
+}
+
+func cursorRejects(document []byte) string {
+	if gjson.GetBytes(document, "version").Raw != "1" {
+		return "version must be 1"
+	}
+	return ""
 }

@@ -1,7 +1,10 @@
 package platforms
 
+import "github.com/tidwall/gjson"
+
 func droid() Host {
 	h := claudeLike("Factory Droid", "0.225.2", false)
+	h.Config = droidConfig
 	h.Ran = true
 	h.Marks = [][]Sign{transcriptIn(".factory")}
 	h.Fields.Writers = append(h.Fields.Writers, "Create", "ApplyPatch")
@@ -13,4 +16,37 @@ func droid() Host {
 
 	h.add(turnEvents(says(blockJSON).untried(), says(contextJSON).untried())...)
 	return h
+}
+
+func droidConfig(system string) Config {
+	const home = "${FACTORY_HOME_OVERRIDE:-~}/.factory"
+	settings := claudeFile(system, home+"/settings.json", JSONC)
+	settings.Rejects = func(document []byte) string { return droidRejects([]byte(gjson.GetBytes(document, "hooks").Raw)) }
+	file := claudeFile(system, home+"/hooks.json", JSONC)
+	file.List, file.Rejects = []string{"{event}"}, droidRejects
+	file.Fallback, file.Hides = home+"/hooks/hooks.json", &settings
+	policy := systemFolder(system, "/etc/factory", "/Library/Application Support/Factory", "C:/Program Files/Factory") + "/settings.json"
+	return Config{
+		Programs: []string{"droid"}, Folders: []Path{home},
+		Files: []File{file}, Managed: settings.at(policy),
+		Legacy: []Path{home + "/settings.local.json"},
+		Switches: []Switch{
+			{Files: []Path{file.Fallback, file.Path, "./.factory/hooks.json"}, Key: "hooksDisabled"},
+			{Files: []Path{settings.Path, "./.factory/settings.json", "./.factory/settings.local.json", policy}, Key: "hooks.hooksDisabled"},
+			{Files: []Path{policy}, Key: "allowManagedHooksOnly"},
+		},
+		Confirm: "Restart it; /hooks lists the entries. In its terminal UI hooks run only in a trusted folder.",
+		Unseen:  "Call ids; the end of a failed call, and of some with very large or binary output.",
+	}
+}
+
+func droidRejects(events []byte) string {
+	for event, groups := range gjson.ParseBytes(events).ForEach {
+		for _, handler := range groups.Get("#.hooks|@flatten").Array() {
+			if handler.Get("type").Str != "command" {
+				return "a hook under " + event.Raw + ` is not of type "command"`
+			}
+		}
+	}
+	return ""
 }

@@ -12,6 +12,7 @@ func geminiFields() Fields {
 
 func gemini() Host {
 	h := Host{Name: "Gemini CLI", Version: "0.61.0", Ran: true, Fields: geminiFields()}
+	h.Config = geminiConfig
 	h.Marks = [][]Sign{has("hook_event_name", "timestamp", "transcript_path")}
 	h.Fields.ExitCode = []Sign{{"tool_response.llmContent", "\nExit Code: "}}
 
@@ -37,4 +38,33 @@ func gemini() Host {
 		h.Events[i].Pass = says("{}")
 	}
 	return h
+}
+
+// geminiFile is shared with Qwen Code. Its timeout is in milliseconds.
+func geminiFile(system string, path Path) File {
+	f := claudeFile(system, path, JSONC)
+	f.Handler, f.NoBOM = `{"type":"command","name":"{name}-{role}","command":"{command}","timeout":10000}`, true
+	return f
+}
+
+func geminiConfig(system string) Config {
+	const home = "${GEMINI_CLI_HOME:-~}/.gemini"
+	file := geminiFile(system, home+"/settings.json")
+	file.FailsClosed = true
+	policy := systemFolder(system, "/etc/gemini-cli", "/Library/Application Support/GeminiCli", "C:/ProgramData/gemini-cli")
+	managed := file.at("${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-" + policy + "/settings.json}")
+	managed.Base = `{"hooksConfig":{"enabled":true}}` // or a user could switch them off
+	layers := []Path{"${GEMINI_CLI_SYSTEM_DEFAULTS_PATH:-" + policy + "/system-defaults.json}", file.Path, "./.gemini/settings.json", managed.Path}
+	return Config{
+		// Antigravity makes the folder too.
+		Programs: []string{"gemini"}, Folders: []Path{file.Path, home + "/tmp", home + "/installation_id"},
+		Files: []File{file}, Managed: managed,
+		Switches: []Switch{
+			{Files: layers, Key: "hooksConfig.enabled", Value: "false", Reach: AllEntries},
+			{Files: layers, Key: `hooksConfig.disabled.#(=="{name}-guard")`, Reach: AllEntries},
+			{Files: layers, Key: `hooksConfig.disabled.#(=="{name}-audit")`, Reach: AllEntries},
+		},
+		Confirm: "Restart it; /hooks list shows the entries. Hooks run only in a trusted folder.",
+		Unseen:  "Call ids; which calls are a subagent's; any call in an untrusted folder or its container sandbox.",
+	}
 }

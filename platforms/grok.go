@@ -2,6 +2,7 @@ package platforms
 
 func grok() Host {
 	h := claudeLike("Grok Build", "1.0.41", true)
+	h.Config = grokConfig
 	h.Ran = true
 	h.Marks = [][]Sign{has("hookEventName", "workspaceRoot")}
 	// Older releases send only the camelCase fields.
@@ -23,4 +24,27 @@ func grok() Host {
 
 	h.add(turnEvents(Reply{}, Reply{})...)
 	return h
+}
+
+func grokConfig(system string) Config {
+	const home = "${GROK_HOME:-~/.grok}"
+	c := Config{
+		Programs: []string{"grok"}, Folders: []Path{home},
+		Files:  []File{claudeFile(system, home+"/hooks/{name}.json", JSON)},
+		Legacy: []Path{home + "/hooks/elydora-audit.json"},
+		Switches: []Switch{
+			{Files: []Path{home + "/disabled-hooks"}, Key: `#(%"global/{name}:*")`},
+			{Files: []Path{home + "/managed_config.toml", home + "/requirements.toml"}, Key: "allow_managed_hooks_only"},
+			{Files: []Path{claudePolicy(system) + "/managed-settings.json"}, Key: "allowManagedHooksOnly"},
+			{Files: []Path{home + "/config.toml"}, Key: "compat.claude.hooks", Value: "false", Reach: BorrowedEntries},
+		},
+		Confirm: `Restart it; "grok inspect" lists the entries.`,
+		Unseen:  "Input and results past 128 KiB; the end of a call that was refused.",
+	}
+	if system != "windows" {
+		managed := claudeFile(system, "/etc/grok/requirements.toml", TOML)
+		c.Managed = &managed
+		c.Switches = append(c.Switches, Switch{Files: []Path{"/etc/grok/managed_config.toml", managed.Path}, Key: "allow_managed_hooks_only"})
+	}
+	return c
 }

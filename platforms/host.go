@@ -23,6 +23,9 @@ type Host struct {
 	Marks [][]Sign
 	// BorrowedBy lists the hosts that also run this host's entries, with their own payloads.
 	BorrowedBy []string
+	// Config says how to install hooks on a system, named as by runtime.GOOS.
+	// It is a function so that a running hook does not pay for it.
+	Config func(system string) Config
 }
 
 // A Phase is what an event means, whatever a host calls it.

@@ -1,7 +1,14 @@
 package platforms
 
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
 func kimi() Host {
 	h := claudeLike("Kimi Code", "2.1.0", true)
+	h.Config = kimiConfig
 	h.Ran = true
 	h.Marks = [][]Sign{{{"client_type", "kimi"}}}
 	h.Fields.CallID = []string{"tool_call_id"}
@@ -13,4 +20,36 @@ func kimi() Host {
 
 	h.add(turnEvents(exitDeny("").untried(), Reply{})...)
 	return h
+}
+
+func kimiConfig(system string) Config {
+	const home, legacyHome = "${KIMI_CODE_HOME:-~/.kimi-code}", "${KIMI_SHARE_DIR:-~/.kimi}"
+	file := File{
+		Path: home + "/config.toml", Format: TOML, Optional: true, List: []string{"hooks"},
+		Handler: `{"event":"{event}","command":"{command}","timeout":10}`, Shell: onWindows(system, Cmd, Sh), Rejects: kimiRejects,
+	}
+	return Config{
+		Programs: []string{"kimi"}, Folders: []Path{home, legacyHome},
+		Files:   []File{file, *file.at(legacyHome + "/config.toml")},
+		Confirm: `Start a new session; "kimi doctor" checks the file.`,
+		Unseen:  "A result past 2,000 characters; which calls are a subagent's.",
+	}
+}
+
+// kimiRejects checks everyone's entries: one bad one turns off all hooks.
+func kimiRejects(document []byte) string {
+	for _, hook := range gjson.GetBytes(document, "hooks").Array() {
+		for key := range hook.ForEach {
+			if !slices.Contains([]string{"event", "matcher", "command", "timeout"}, key.Str) {
+				return "a [[hooks]] table has the unknown key " + key.Raw
+			}
+		}
+		if hook.Get("event").Str == "" || hook.Get("command").Str == "" {
+			return "a [[hooks]] table lacks its event or its command"
+		}
+		if timeout := hook.Get("timeout"); timeout.Exists() && (timeout.Num < 1 || timeout.Num > 600) {
+			return "a [[hooks]] table has a timeout that is not 1 to 600 seconds"
+		}
+	}
+	return ""
 }

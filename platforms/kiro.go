@@ -16,16 +16,51 @@ func kiro(name, version, sharedWith string) Host {
 
 func kiroIDE() Host {
 	h := kiro("Kiro IDE", "1.1.70", "kirocli")
+	h.Config = kiroIDEConfig
 	h.Marks = [][]Sign{{{"session_id", "sess_"}}}
 	return h
 }
 
 func kiroCLI() Host {
 	h := kiro("Kiro CLI", "2.32", "kiroide")
+	h.Config = kiroCLIConfig
 	h.Marks = [][]Sign{has("tool_tags")}
 	// The older engines take their hooks from an agent's file, under these names.
 	h.add(Event{Name: "preToolUse", Phase: PreTool, Deny: exitDeny("")}, Event{Name: "postToolUse", Phase: PostTool})
 	h.Fields.Failure = []Sign{{"tool_response.success", "false"}}
 	h.Fields.ExitCode = append(h.Fields.ExitCode, Sign{"tool_response.items.0.Json.exit_status", "exit status: "})
 	return h
+}
+
+func kiroIDEConfig(system string) Config {
+	file := File{
+		Path: "~/.kiro/hooks/{name}.json", Format: JSON, Events: []string{"PreToolUse", "PostToolUse"},
+		Base: `{"version":"v1"}`, List: []string{"hooks"}, Shell: onWindows(system, Cmd, Sh),
+		Handler: `{"name":"{name}-{role}","trigger":"{event}","action":{"type":"command","command":"{command}"},"timeout":10}`,
+	}
+	return Config{
+		Programs: []string{"kiro"}, Folders: []Path{"~/.kiro/extensions", "~/.kiro/argv.json"},
+		Files:    []File{file},
+		Legacy:   []Path{"~/.kiro/hooks/elydora-audit.kiro.hook", "./.kiro/hooks/elydora-audit.kiro.hook", "./.kiro/hooks/elydora-audit.json"},
+		Switches: []Switch{{Files: []Path{file.Path}, Key: "hooks.#(enabled==false).enabled", Value: "false"}},
+		Confirm:  "Start a new session; the Agent Hooks panel lists the entries.",
+		Unseen:   "Call ids; whether a file tool failed; whether the caller is the IDE or the CLI.",
+	}
+}
+
+func kiroCLIConfig(system string) Config {
+	c := kiroIDEConfig(system)
+	c.Programs, c.Folders = []string{"kiro-cli"}, []Path{"~/.kiro/settings/cli.json", "${KIRO_AGENT_CONFIG_DIR:-~/.kiro/agents}"}
+	c.Files[0].YieldsTo = "kiroide"
+	// The agent keeps the name that Elydora's SDKs gave it, which users have in their scripts.
+	c.Files = append(c.Files, File{
+		Path: "${KIRO_AGENT_CONFIG_DIR:-~/.kiro/agents}/{name}-audit.json", Format: JSON, Events: []string{"preToolUse", "postToolUse"},
+		Base: `{"name":"{name}-audit","tools":["*"],"includeMcpJson":true}`, List: []string{"hooks", "{event}"},
+		Handler: `{"matcher":"*","command":"{command}","timeout_ms":10000}`, Shell: c.Files[0].Shell,
+	})
+	c.Legacy = []Path{"~/.kiro/settings.json", "~/.kiro/hooks/elydora-audit.json"}
+	c.Confirm = `Restart it; /hooks lists the entries. Before 3.0 they run only with "kiro-cli --v3", "--agent {name}-audit", ` +
+		`or that agent as chat.defaultAgent: a plain kiro-cli is unguarded.`
+	c.Unseen = "Call ids; before 3.0, the calls of any other Kiro agent or subagent."
+	return c
 }

@@ -5,6 +5,7 @@ package platforms
 func openCode() Host {
 	const properties, part = "0.event.properties.", "0.event.properties.part."
 	h := Host{Name: "OpenCode", Version: "1.18.33", Ran: true}
+	h.Config = openCodeConfig
 	h.Marks = [][]Sign{has("0.sessionID"), has(properties + "sessionID")}
 	h.Fields = Fields{
 		Event: []string{"0.event.type"}, Session: []string{"0.sessionID", properties + "sessionID"},
@@ -25,4 +26,18 @@ func openCode() Host {
 		Event{Name: "session.created", Phase: SessionStart},
 	)
 	return h
+}
+
+func openCodeConfig(string) Config {
+	const home = "${XDG_CONFIG_HOME:-~/.config}/opencode"
+	return Config{
+		Programs: []string{"opencode"}, Folders: []Path{home, "~/.opencode"},
+		Files: []File{{Path: home + "/plugins/{name}.js", Format: OpenCodePlugin}},
+		Legacy: []Path{
+			"~/.opencode/plugins/elydora-audit.js", "~/.config/opencode/plugins/elydora-audit.mjs", home + "/plugins/elydora-audit.mjs",
+		},
+		Switches: []Switch{{Variable: "OPENCODE_PURE"}},
+		Confirm:  "Restart it to load the plugin.",
+		Unseen:   "Any call under `--pure`.",
+	}
 }

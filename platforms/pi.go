@@ -3,6 +3,7 @@ package platforms
 // A payload is the extension's event, to which the extension adds sessionId and cwd.
 func pi() Host {
 	h := Host{Name: "Pi", Version: "0.73.1", Ran: true}
+	h.Config = func(string) Config { return piConfig("pi", "${PI_CODING_AGENT_DIR:-~/.pi/agent}") }
 	h.Marks = [][]Sign{has("type", "toolCallId")}
 	h.Fields = Fields{
 		Event: []string{"type"}, Session: []string{"sessionId"}, Dir: []string{"cwd"}, Prompt: []string{"text"},
@@ -24,6 +25,7 @@ func pi() Host {
 
 func prime() Host {
 	h := pi()
+	h.Config = func(string) Config { return piConfig("prime-agent", "${PRIME_AGENT_CODING_AGENT_DIR:-~/.prime/agent}") }
 	h.Name, h.Version, h.Ran = "Prime Agent", "0.8.0", false
 	h.Marks = [][]Sign{{{"toolName", "ipython"}, {Path: "toolCallId"}}}
 	// Its one tool is a notebook cell, in which "!" lines are shell commands.
@@ -31,4 +33,14 @@ func prime() Host {
 	h.Fields.Failure = append(h.Fields.Failure, Sign{"details.status", "error"})
 	h.Events[0].Ask, h.Events[0].EndTurn = Reply{}, Reply{}
 	return h
+}
+
+func piConfig(program string, home Path) Config {
+	return Config{
+		Programs: []string{program}, Folders: []Path{home},
+		Files:    []File{{Path: home + "/extensions/{name}.js", Format: PiPlugin}},
+		Switches: []Switch{{Files: []Path{home + "/settings.json"}, Key: `extensions.#(=="-extensions/{name}.js")`}},
+		Confirm:  "Restart it, or type /reload, to load the extension.",
+		Unseen:   "Calls with invalid input; any call under `--no-extensions`.",
+	}
 }

@@ -2,6 +2,7 @@ package platforms
 
 func qoder() Host {
 	h := claudeLike("Qoder CLI", "1.1.52", true)
+	h.Config = qoderConfig
 	h.Marks = [][]Sign{transcriptIn(".qoder")}
 	h.Fields.Failure = has("tool_response.exitCode")
 
@@ -12,4 +13,20 @@ func qoder() Host {
 
 	h.add(turnEvents(exitDeny(""), says(contextJSON))...)
 	return h
+}
+
+func qoderConfig(system string) Config {
+	const home = "${QODER_CONFIG_DIR:-${QODER_CLI_HOME:-~}/${QODER_CONFIG_DIR_NAME:-.qoder}}"
+	const chinaHome = "${QODERCN_CONFIG_DIR:-~/.qoder-cn}"
+	file := execFile(system, home+"/settings.json", JSONC)
+	file.Optional = true
+	china := file.at(chinaHome + "/settings.json")
+	layers := []Path{china.Path, file.Path, "./.qoder/settings.json", "./.qoder/settings.local.json"}
+	return Config{
+		Programs: []string{"qodercli"}, Folders: []Path{home, chinaHome},
+		Files:    []File{file, *china},
+		Switches: []Switch{{Files: layers, Key: "disableAllHooks"}, {Files: layers, Key: "hooksConfig.enabled", Value: "false"}},
+		Confirm:  "Running sessions load the entries; /hooks lists them. In its terminal UI hooks run only in a trusted folder.",
+		Unseen:   "Any call in an untrusted folder.",
+	}
 }
