@@ -1,0 +1,183 @@
+package wire
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/elydora/elydora-hook/internal/edit"
+	"github.com/elydora/elydora-hook/internal/machine"
+	"github.com/elydora/elydora-hook/internal/plan"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// An Inspection is the state of one host's install, read afresh from its files.
+type Inspection struct {
+	// Own says that the user's config has entries, or had them and was never uninstalled.
+	Own bool
+	// Managed says that the administrator's policy has them.
+	Managed bool
+	// Older says that a predecessor's entries are there, and Uninstalled that ours were removed on purpose.
+	Older, Uninstalled bool
+	// Complete says that every entry is there as it should be.
+	Complete bool
+	Files    []string
+	// Problems each say what to do. Warnings are what could not be checked.
+	Problems, Warnings []string
+}
+
+// Inspect checks a host's entries, switches and trust, and runs the guard's command. It writes nothing.
+func (in *Installer) Inspect(host *platforms.Host, older Predecessor) (r Inspection) {
+	j, err := in.newJob(host)
+	if err != nil {
+		return Inspection{Own: in.Machine.Has(host), Problems: []string{err.Error()}}
+	}
+	noted, known := j.notes.Hosts[host.ID]
+	j.older, r.Uninstalled = older, known && len(noted) == 0
+	err = j.planEntries()
+	r.Own, r.Older = j.Found > 0 || len(noted) > 0, j.Replaced > 0
+	if err != nil && !r.Own {
+		r.Own = j.mentioned()
+	}
+	managed := j.inspectManaged(&r)
+	switch {
+	case r.Own && err != nil:
+		r.Problems = append(r.Problems, err.Error())
+	case r.Older:
+		r.Problems = append(r.Problems, "it still has the hooks of an earlier installer; "+in.Advice(host)+" to take them over")
+	case r.Own:
+		incomplete := j.incomplete(noted)
+		r.Complete, r.Problems = len(incomplete) == 0, append(r.Problems, incomplete...)
+	}
+	if r.Own {
+		r.Files = append(r.Files, j.Files...)
+		// With a managed entry that runs, it does not matter that the user's own is held back.
+		if !managed {
+			r.Problems = appendNew(r.Problems, j.switchedOff(platforms.UserEntries)...)
+			if untrusted := j.Untrusted(); untrusted != "" && r.Complete {
+				r.Problems = append(r.Problems, untrusted)
+			}
+		}
+		if r.Complete {
+			r.Problems = append(r.Problems, j.probeOwn()...)
+		}
+	} else {
+		r.Complete = managed
+	}
+	r.Warnings = j.Warnings
+	return r
+}
+
+// mentioned reports whether a file that could not be understood names the program.
+func (j *Job) mentioned() bool {
+	return slices.ContainsFunc(j.config.Files, func(layout platforms.File) bool {
+		file, err := j.Plan.Open(j.path(layout.Path, nil))
+		return err == nil && strings.Contains(string(file.Old), j.in.Program)
+	})
+}
+
+// incomplete says how the files differ from what an install would leave.
+func (j *Job) incomplete(noted []notedFile) (problems []string) {
+	var paths []string
+	for _, file := range j.Plan.Changes() {
+		paths = append(paths, file.Path)
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	where, advice := strings.Join(paths, ", "), j.in.Advice(j.Host)
+	elsewhere := slices.IndexFunc(noted, func(f notedFile) bool { return !slices.Contains(j.Files, f.Path) && machine.Exists(f.Path) })
+	switch {
+	case j.Found == 0 && elsewhere >= 0:
+		return []string{fmt.Sprintf("it was installed in %s, but when started from here it reads %s; %s", noted[elsewhere].Path, where, advice)}
+	case j.Found == 0:
+		return []string{fmt.Sprintf("the entries are gone from %s; %s", where, advice)}
+	case len(j.others) > 0:
+		return []string{fmt.Sprintf("the entries in %s name %s, not %s; %s", where, j.others[0], j.in.Program, advice)}
+	}
+	return []string{fmt.Sprintf("entries in %s are missing or changed; %s", where, advice)}
+}
+
+// Borrowing names the switches that keep a host from running the entries that it borrows.
+func (in *Installer) Borrowing(host *platforms.Host) (problems []string) {
+	j, err := in.newJob(host)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return j.switchedOff(platforms.BorrowedEntries)
+}
+
+// inspectManaged checks the policy file, and reports whether its entries are complete and run.
+func (j *Job) inspectManaged(r *Inspection) bool {
+	if j.config.Managed == nil {
+		return false
+	}
+	layout := *j.config.Managed
+	// Entries may also stand in the drop-in files beside the policy file.
+	paths := []string{j.path(layout.Path, nil)}
+	for _, s := range j.config.Switches {
+		for _, path := range s.Files {
+			if strings.Contains(string(path), "*") {
+				paths = appendNew(paths, j.machine.Paths(path)...)
+			}
+		}
+	}
+	found := map[string]claim{}
+	for _, path := range paths {
+		d, err := j.open(path, layout, edit.Dialect{Comments: layout.Format == platforms.JSONC})
+		if err != nil {
+			if d != nil && strings.Contains(string(d.file.Old), j.in.Name) {
+				r.Managed, r.Problems = true, append(r.Problems, err.Error())
+			}
+			continue
+		}
+		for _, s := range d.slots() {
+			if c, ok := j.in.claims(s.handler); ok && c.host == j.Host.ID {
+				r.Managed, r.Files, found[c.event] = true, appendNew(r.Files, path), c
+			}
+		}
+	}
+	if len(found) == 0 {
+		return false
+	}
+	problems := j.switchedOff(platforms.AllEntries)
+	advice := fmt.Sprintf(`an administrator gets the whole file from "%s install %s --print --managed"`, j.in.Name, j.Host.ID)
+	for _, event := range j.in.events(j.Host, layout) {
+		c, ok := found[event.Name]
+		if !ok {
+			problems = append(problems, fmt.Sprintf("%s has no entry for %s; %s", r.Files[0], event.Name, advice))
+		} else if event.Phase == platforms.PreTool {
+			if err := j.probe(entry{event: event, words: c.words, shell: layout.Shell, line: c.line}, ""); err != nil {
+				problems = append(problems, fmt.Sprintf("the command in %s %v; an administrator must install %s", r.Files[0], err, c.program))
+			}
+		}
+	}
+	r.Problems = append(r.Problems, problems...)
+	return len(problems) == 0
+}
+
+// ProgramProblem says what is wrong with the installed copy of the program, or returns "".
+func (in *Installer) ProgramProblem() string {
+	j := &Job{in: in, Plan: new(plan.Plan)}
+	if err := j.readNotes(); err != nil {
+		return err.Error()
+	}
+	advice := `run "` + in.Command + ` install"`
+	installed, err := os.ReadFile(in.Program)
+	if os.IsNotExist(err) {
+		return fmt.Sprintf("%s is missing, so no hook runs; %s", in.Program, advice)
+	} else if err != nil {
+		return fmt.Sprintf("%v; %s", err, advice)
+	}
+	running, err := in.executable()
+	switch {
+	case err == nil && string(running) == string(installed):
+		return ""
+	case j.notes.Program != "" && j.notes.Program != digest(installed):
+		return fmt.Sprintf("%s is not the program that was installed; %s", in.Program, advice)
+	case err != nil:
+		return ""
+	}
+	return fmt.Sprintf("the hooks run %s, which is another build than this one; %s to make them use this one", in.Program, advice)
+}

@@ -1,0 +1,367 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/elydora/elydora-hook/internal/machine"
+	"github.com/elydora/elydora-hook/internal/plan"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// Install plans a host's install. older may be nil. A switch that turns hooks off is an error.
+func (in *Installer) Install(host *platforms.Host, older Predecessor) (*Job, error) {
+	j, err := in.newJob(host)
+	if err != nil {
+		return nil, err
+	}
+	if len(in.events(host, platforms.File{})) == 0 {
+		return nil, fmt.Errorf("%s has none of the events that %s handles", host.Name, in.Name)
+	}
+	j.older = older
+	if err := j.copyProgram(); err != nil {
+		return nil, err
+	}
+	if err := j.planEntries(); err != nil {
+		return nil, err
+	}
+	if off := j.switchedOff(platforms.UserEntries); len(off) > 0 {
+		return nil, errors.New(strings.Join(off, "\n"))
+	}
+	j.notes.save(plan.Prepare)
+	return j, nil
+}
+
+// executable returns the bytes of the program that is to be installed.
+func (in *Installer) executable() (data []byte, err error) {
+	if in.source == nil {
+		if in.source, err = os.ReadFile(in.Source); err != nil {
+			return nil, fmt.Errorf("cannot read this program to install it: %w", err)
+		}
+	}
+	return in.source, nil
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+func (j *Job) copyProgram() error {
+	data, err := j.in.executable()
+	if err != nil {
+		return err
+	}
+	file, err := j.Plan.OpenOwn(j.in.Program)
+	if err != nil {
+		return err
+	}
+	file.Hidden = "a copy of this program"
+	file.Write(data, plan.Prepare)
+	file.Chmod(0o700)
+	j.notes.Program = digest(data)
+	return nil
+}
+
+// planEntries plans the host's files as they should be.
+func (j *Job) planEntries() error {
+	// Old places come first: of several generations of a predecessor's entries, the last seen counts.
+	for _, path := range j.config.Legacy {
+		for _, resolved := range j.machine.Paths(path) {
+			if err := j.retire(resolved); err != nil {
+				return err
+			}
+		}
+	}
+	for _, layout := range j.activeFiles() {
+		if err := j.installFile(layout); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *Job) installFile(layout platforms.File) error {
+	switch {
+	case len(j.in.events(j.Host, layout)) == 0:
+		return nil
+	case isDocument(layout):
+		return j.installDocument(layout)
+	case layout.Format == platforms.Script:
+		return j.installScripts(layout)
+	}
+	return j.installPlugin(layout)
+}
+
+// retire removes a predecessor's entries from a file that gets none of ours.
+func (j *Job) retire(path string) error {
+	if j.older == nil || !machine.Exists(path) {
+		return nil
+	}
+	file, err := j.Plan.Open(path)
+	if err != nil {
+		return err
+	}
+	if j.older.File(j.older.Unmark(file.New)) {
+		j.Replaced++
+		file.Hidden = "written by the earlier installer" // and some hold a key
+		file.Remove(plan.Retire)
+		return nil
+	}
+	if !strings.HasSuffix(path, ".json") && !strings.HasSuffix(path, ".hook") {
+		return nil
+	}
+	return j.clear(path, platforms.File{Format: platforms.JSON}, func(d *document, s slot) bool {
+		return j.older.Handler([]byte(s.handler.Raw))
+	})
+}
+
+// clear removes some handlers from a file. A file that cannot be parsed matters only if it may hold one.
+func (j *Job) clear(path string, layout platforms.File, unwanted func(*document, slot) bool) error {
+	d, err := j.open(path, layout, lenient())
+	if err != nil {
+		if d != nil && !strings.Contains(string(d.file.New), j.in.Short) {
+			return nil
+		}
+		return err
+	}
+	d.count()
+	changed := false
+	for {
+		slots := d.slots()
+		slices.Reverse(slots)
+		i := slices.IndexFunc(slots, func(s slot) bool { return unwanted(d, s) })
+		if i < 0 {
+			break
+		}
+		if err := d.remove(slots[i]); err != nil {
+			return d.named(err)
+		}
+		changed = true
+	}
+	if !changed {
+		return nil
+	}
+	err = d.removeBase()
+	d.save(plan.Retire)
+	return err
+}
+
+func (j *Job) installDocument(layout platforms.File) error {
+	path := j.path(layout.Path, nil)
+	if layout.Fallback != "" {
+		// Making the file would hide all of the one that the host falls back on.
+		if fallback := j.path(layout.Fallback, nil); !machine.Exists(path) && machine.Exists(fallback) {
+			path = fallback
+		} else if err := j.clear(fallback, layout, (*document).ours); err != nil {
+			return err
+		}
+	}
+	main, err := j.open(path, layout, strict(layout))
+	if err != nil {
+		return err
+	}
+	events := j.in.events(j.Host, layout)
+	if layout.Hides != nil {
+		if events, err = j.installHidden(main, events); err != nil {
+			return err
+		}
+	}
+	return j.put(main, events)
+}
+
+// installHidden puts an event's entry beside the user's hooks where one in main would hide them. It returns the other events.
+func (j *Job) installHidden(main *document, events []*platforms.Event) (rest []*platforms.Event, err error) {
+	layout := *main.layout.Hides
+	hidden, err := j.open(j.path(layout.Path, nil), layout, lenient())
+	if err != nil {
+		return nil, err
+	}
+	var moved []*platforms.Event
+	for _, event := range events {
+		list := main.value(main.list(event))
+		if hiding := main.hasOthers(event) || list.IsArray() && len(list.Array()) == 0; hidden.hasOthers(event) && !hiding {
+			moved = append(moved, event)
+		} else {
+			rest = append(rest, event)
+		}
+	}
+	if len(moved) == 0 {
+		return rest, j.clear(hidden.file.Path, layout, (*document).ours)
+	}
+	if hidden, err = j.open(hidden.file.Path, layout, strict(layout)); err != nil {
+		return nil, err
+	}
+	return rest, j.put(hidden, moved)
+}
+
+// put makes the document hold our entries for exactly the given events.
+func (j *Job) put(d *document, events []*platforms.Event) error {
+	d.count()
+	host := j.Host
+	if slices.ContainsFunc(d.slots(), func(s slot) bool { c, ok := j.in.claims(s.handler); return ok && c.host == d.layout.YieldsTo }) {
+		host = platforms.Lookup(d.layout.YieldsTo)
+	}
+	entries := make([]entry, len(events))
+	for i, event := range events {
+		var err error
+		if entries[i], err = j.in.entry(j.in.target(), host, d.layout, d.file.Path, event); err != nil {
+			return err
+		}
+		if wrapper := entries[i].wrapper; wrapper.Path != "" {
+			file, err := j.Plan.OpenOwn(wrapper.Path)
+			if err != nil {
+				return err
+			}
+			file.Write(wrapper.Data, plan.Prepare)
+			file.Chmod(0o700)
+		}
+	}
+	step := plan.Retire
+	if len(entries) > 0 {
+		step = plan.Add
+		j.noteFile(d.file.Path, d.layout)
+		if err := d.addBase(); err != nil {
+			return err
+		}
+	}
+	if err := d.reconcile(entries); err != nil {
+		return err
+	}
+	d.save(step)
+	return d.accepted()
+}
+
+func (j *Job) noteFile(path string, layout platforms.File) {
+	j.Files = appendNew(j.Files, path)
+	if noted := (notedFile{path, string(layout.Path)}); !slices.Contains(j.notes.Hosts[j.Host.ID], noted) {
+		j.notes.Hosts[j.Host.ID] = append(j.notes.Hosts[j.Host.ID], noted)
+	}
+}
+
+func (j *Job) noteProgram(program string) {
+	if program != j.in.Program && !strings.HasPrefix(program, "..") {
+		j.others = appendNew(j.others, program)
+	}
+}
+
+// yieldedBy reports whether another host shares a file with this one, and gives way in it.
+func (j *Job) yieldedBy(id string) bool {
+	other := platforms.Lookup(id)
+	return other != nil && slices.ContainsFunc(other.Config(j.machine.OS).Files, func(f platforms.File) bool { return f.YieldsTo == j.Host.ID })
+}
+
+// Uninstall plans the removal of a host's entries. The program stays, since running hosts may still call it.
+func (in *Installer) Uninstall(host *platforms.Host) (*Job, error) {
+	j, err := in.newJob(host)
+	if err != nil {
+		return nil, err
+	}
+	noted := j.notes.Hosts[host.ID]
+	for _, layout := range j.layouts() {
+		paths := []string{j.path(layout.Path, nil)}
+		if layout.Fallback != "" {
+			paths = append(paths, j.path(layout.Fallback, nil))
+		}
+		for _, file := range noted {
+			if file.Layout == string(layout.Path) {
+				paths = appendNew(paths, file.Path)
+			}
+		}
+		for _, path := range paths {
+			if err := j.uninstallFile(path, layout); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := j.handOver(); err != nil {
+		return nil, err
+	}
+	j.Files = nil
+	for _, file := range j.Plan.Changes() {
+		j.Files = append(j.Files, file.Path)
+	}
+	if len(noted) > 0 || len(j.Files) > 0 && machine.Exists(in.Dir) {
+		j.notes.Hosts[host.ID] = []notedFile{}
+		j.notes.save(plan.Finish)
+	}
+	return j, nil
+}
+
+// layouts lists every file that may hold entries.
+func (j *Job) layouts() []platforms.File {
+	layouts := slices.Clone(j.config.Files)
+	for _, layout := range j.config.Files {
+		if layout.Hides != nil {
+			layouts = append(layouts, *layout.Hides)
+		}
+	}
+	return layouts
+}
+
+func (j *Job) uninstallFile(path string, layout platforms.File) error {
+	switch {
+	case isDocument(layout):
+		return j.clear(path, layout, func(_ *document, s slot) bool {
+			c, ok := j.in.claims(s.handler)
+			return ok && c.host != layout.YieldsTo && !j.yieldedBy(c.host)
+		})
+	case layout.Format == platforms.Script:
+		for _, event := range j.Host.Events {
+			for _, file := range j.scripts(filepath.Join(filepath.Dir(path), event.Name), layout) {
+				j.removeFile(file, plan.Retire)
+			}
+		}
+		return nil
+	}
+	file, err := j.Plan.Open(path)
+	if err == nil && j.isPlugin(file) {
+		j.Found++
+		j.removeFile(file, plan.Retire)
+	}
+	return err
+}
+
+// handOver gives a shared file to the host that yielded it, if that one stays installed.
+func (j *Job) handOver() error {
+	for id, files := range j.notes.Hosts {
+		if len(files) == 0 || j.Found == 0 || !j.yieldedBy(id) {
+			continue
+		}
+		heir := *j
+		heir.Host = platforms.Lookup(id)
+		for _, layout := range heir.Host.Config(j.machine.OS).Files {
+			if layout.YieldsTo == j.Host.ID {
+				if err := heir.installFile(layout); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Remove deletes the program, its wrappers and the notes. It is for when no entry is left.
+func (in *Installer) Remove() error {
+	bin := filepath.Dir(in.Program)
+	paths := []string{filepath.Join(in.Dir, NotesFile)}
+	entries, _ := os.ReadDir(bin)
+	for _, entry := range entries {
+		if entry.Name() == in.Name || strings.HasPrefix(entry.Name(), in.Name+".") {
+			paths = append(paths, filepath.Join(bin, entry.Name()))
+		}
+	}
+	for _, path := range paths {
+		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
+			return err
+		}
+	}
+	_ = os.Remove(bin) // unless it holds something else
+	return nil
+}
