@@ -1,75 +1,32 @@
-// Package hooks lets one Go program serve as a hook in every supported coding agent.
-//
-//	app := hooks.New(hooks.Config{Name: "no-push"})
-//	app.OnPreToolUse(func(_ context.Context, e *hooks.Event) (hooks.Decision, error) {
-//		if slices.Contains(e.Commands, "git push") {
-//			return hooks.Deny("Pushing is for people."), nil
-//		}
-//		return hooks.Decision{}, nil
-//	})
-//	os.Exit(app.Run())
-//
-// [App.Run] reads the payload, identifies the host, runs middleware and
-// handlers, and writes the answer in that host's own form.
 package hooks
 
 import (
 	"context"
-	"io"
 	"os"
-	"time"
+	"slices"
 
 	"github.com/elydora/elydora-hook/internal/probe"
 	"github.com/elydora/elydora-hook/platforms"
 )
 
-// Config sets up an [App]. Every field may be left out.
-type Config struct {
-	// Name is what messages call the program.
-	Name string
-	// Args is the command line, program name first. The default is os.Args.
-	Args []string
-	IO   IO
-	// Env looks up an environment variable. The default is os.Getenv.
-	Env func(name string) string
-	// Logger hears of faults and of events that no handler took. The default
-	// drops them, because hosts show a hook's stderr as an error.
-	Logger Logger
-	// DenyOnError makes a handler's error, panic or missed deadline deny a tool
-	// call, a permission or a prompt. By default they pass.
-	DenyOnError bool
-	// Timeout is how long the handlers may take together. The default is 5 s,
-	// well inside the 10 s after which an installed hook is killed and ignored.
-	Timeout time.Duration
-}
-
-// IO is the hook's streams. The defaults are the process's own.
-type IO struct {
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-}
-
-// A Logger takes diagnostics. A *log.Logger is one.
-type Logger interface {
-	Printf(format string, args ...any)
-}
-
-type silent struct{}
-
-func (silent) Printf(string, ...any) {}
-
-// A Handler decides on an event.
+// A Handler decides on an event. Its context ends at the deadline, [Config].Timeout.
+// A decision counts even when an error comes with it, unless it is an approval.
 type Handler func(context.Context, *Event) (Decision, error)
 
 // Middleware wraps the handlers. It sees every call: denied, unreadable and unhandled ones too.
 // next returns the decision that the host will get, along with any fault of the handlers.
 type Middleware func(next Handler) Handler
 
+// An Answer is all that a host learns from a hook: stdout, stderr and the exit code.
+type Answer = platforms.Answer
+
 // An App is a set of handlers, and answers one event each time it is run.
+// Add its handlers and middleware before running it.
 type App struct {
 	config     Config
 	routes     []route
 	middleware []Middleware
+	detected   *Event // read by Detect, and not yet answered
 }
 
 // A route is a handler with the events that it takes: a phase on any host, or one event of one host.
@@ -79,38 +36,15 @@ type route struct {
 	handle      Handler
 }
 
-func (r route) takes(e *Event) bool {
-	return r.phase == e.Phase || (r.host == e.Host && r.event == e.Name)
+func (r route) takes(host string, event *platforms.Event) bool {
+	return r.phase == event.Phase || (r.host == host && r.event == event.Name)
 }
 
 // New returns an app with no handlers.
-func New(config Config) *App {
-	if config.Name == "" {
-		config.Name = "hook"
-	}
-	if config.Args == nil {
-		config.Args = os.Args
-	}
-	if config.IO.Stdin == nil {
-		config.IO.Stdin = os.Stdin
-	}
-	if config.IO.Stdout == nil {
-		config.IO.Stdout = os.Stdout
-	}
-	if config.IO.Stderr == nil {
-		config.IO.Stderr = os.Stderr
-	}
-	if config.Env == nil {
-		config.Env = os.Getenv
-	}
-	if config.Logger == nil {
-		config.Logger = silent{}
-	}
-	if config.Timeout <= 0 {
-		config.Timeout = 5 * time.Second
-	}
-	return &App{config: config}
-}
+func New(config Config) *App { return &App{config: config.withDefaults()} }
+
+// Name returns the program's name, as given in [Config].
+func (a *App) Name() string { return a.config.Name }
 
 // Use adds middleware. The first added is the outermost.
 func (a *App) Use(middleware Middleware) { a.middleware = append(a.middleware, middleware) }
@@ -121,34 +55,82 @@ func (a *App) OnPreToolUse(handle Handler) { a.onPhase(platforms.PreTool, handle
 // OnPostToolUse adds a handler that runs after each tool call that the host reports, failed ones too.
 func (a *App) OnPostToolUse(handle Handler) { a.onPhase(platforms.PostTool, handle) }
 
+// OnPrompt adds a handler that runs when the user submits a prompt, on every host that tells of it.
+func (a *App) OnPrompt(handle Handler) { a.onPhase(platforms.Prompt, handle) }
+
+// OnStop adds a handler that runs when the agent is about to end its turn, on every host that tells of it.
+// A [Deny] keeps the agent working: look at [Event].Continued, or it may never stop.
+func (a *App) OnStop(handle Handler) { a.onPhase(platforms.Stop, handle) }
+
+// OnSessionStart adds a handler that runs when a session starts or resumes, on every host that tells of it.
+func (a *App) OnSessionStart(handle Handler) { a.onPhase(platforms.SessionStart, handle) }
+
+// OnSessionEnd adds a handler that runs when a session ends, on every host that tells of it.
+func (a *App) OnSessionEnd(handle Handler) { a.onPhase(platforms.SessionEnd, handle) }
+
 func (a *App) onPhase(phase Phase, handle Handler) {
 	a.routes = append(a.routes, route{phase: phase, handle: handle})
 }
 
+// Handles reports whether any handler takes an event of a host. An installer wires exactly those.
+func (a *App) Handles(host *platforms.Host, event *platforms.Event) bool {
+	return slices.ContainsFunc(a.routes, func(r route) bool { return r.takes(host.ID, event) })
+}
+
+// Detect reads the payload and tells which host sent it, for which event. The
+// next [App.Run] answers that event and does not read again, so a program may
+// choose its handlers by what it finds.
+func (a *App) Detect() *Event {
+	a.detected = a.take(context.Background())
+	return a.detected
+}
+
+// take returns the event that is to be answered next.
+func (a *App) take(ctx context.Context) *Event {
+	if e := a.detected; e != nil {
+		a.detected = nil
+		return e
+	}
+	return a.receive(ctx, a.config.Args[min(1, len(a.config.Args)):], a.config.IO.ReadStdin)
+}
+
 // Run answers the event and returns the exit code, which the program must exit with.
+//
+// Stdout carries only the answer: unless [Config].IO is set, os.Stdout leads to stderr while handlers run.
 func (a *App) Run() int { return a.RunContext(context.Background()) }
 
 // RunContext is [App.Run] with a context for the handlers. Its end counts as a missed deadline.
 func (a *App) RunContext(ctx context.Context) int {
-	e := a.receive(ctx)
-	var answer platforms.Answer
-	if string(e.Raw) == probe.Payload {
-		reason := probe.Reason(a.config.Name, e.Host, e.Name)
-		answer = e.spec.Encode(Deny(reason))
-		answer.Stderr = []byte(reason + "\n")
-	} else {
-		answer = e.spec.Encode(a.decide(ctx, e))
+	e, stdout := a.take(ctx), os.Stdout
+	_, ownStreams := a.config.IO.(process)
+	if ownStreams {
+		os.Stdout = os.Stderr // hosts read a stray line as a verdict
 	}
-	a.write(a.config.IO.Stdout, answer.Stdout)
-	a.write(a.config.IO.Stderr, answer.Stderr)
+	answer := a.answer(ctx, e)
+	if ownStreams {
+		os.Stdout = stdout
+	}
+	if len(answer.Stdout) > 0 {
+		a.report(e, recovered(func() error { return a.config.IO.WriteStdout(answer.Stdout) }))
+	}
+	if len(answer.Stderr) > 0 {
+		a.report(e, recovered(func() error { return a.config.IO.WriteStderr(string(answer.Stderr)) }))
+	}
 	return answer.Exit
 }
 
-func (a *App) write(w io.Writer, b []byte) {
-	if len(b) == 0 {
-		return
+// Answer returns what [App.Run] would write, had the program been given these
+// arguments and this payload. It touches no stream, and may be called from several goroutines.
+func (a *App) Answer(ctx context.Context, payload []byte, args ...string) Answer {
+	return a.answer(ctx, a.receive(ctx, args, func(context.Context) ([]byte, error) { return payload, nil }))
+}
+
+func (a *App) answer(ctx context.Context, e *Event) Answer {
+	if string(e.Raw) != probe.Payload {
+		return e.spec.Encode(a.decide(ctx, e))
 	}
-	if _, err := w.Write(b); err != nil {
-		a.config.Logger.Printf("writing the answer: %v", err)
-	}
+	reason := probe.Reason(a.config.Name, e.Host, e.Name)
+	answer := e.spec.Encode(Deny(reason))
+	answer.Stderr = []byte(reason + "\n")
+	return answer
 }

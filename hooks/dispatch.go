@@ -14,21 +14,34 @@ import (
 // middlewareGrace is how long middleware may go on after the handlers' deadline, to record it.
 const middlewareGrace = 2 * time.Second
 
-// decide runs the middleware around the handlers.
+// decide runs the middleware around the handlers, and tells the logger what went amiss.
 func (a *App) decide(ctx context.Context, e *Event) Decision {
-	var handled progress
-	chain := Handler(func(ctx context.Context, e *Event) (Decision, error) {
-		err := contain(ctx, a.config.Timeout, func(ctx context.Context) error { return a.runHandlers(ctx, e, &handled) })
-		return a.settle(e, handled.get(), err), err
-	})
+	run := a.runMiddleware
 	if len(a.middleware) == 0 {
-		d, err := chain(ctx, e)
-		a.report(e, err)
-		return d
+		run = a.runHandlers
 	}
+	d, err := run(ctx, e)
+	a.report(e, err)
+	switch lacking := lacks(e.spec, d); {
+	case e.host.Event(e.Name) == nil:
+		a.note(e, "the event is unknown")
+	case !a.Handles(e.host, e.spec):
+		a.note(e, "no handler takes the event")
+	case lacking != "":
+		a.note(e, "the host cannot "+lacking+" here")
+	}
+	return d
+}
 
-	var wrapped progress
-	err := contain(ctx, a.config.Timeout+middlewareGrace, func(ctx context.Context) error {
+func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
+	var handled, wrapped progress
+	chain := Handler(func(ctx context.Context, e *Event) (Decision, error) {
+		d, err := a.runHandlers(ctx, e)
+		handled.add(d)
+		return d, err
+	})
+	// Middleware is waited for even when ctx has ended: it must see that call too.
+	err := contain(context.WithoutCancel(ctx), a.config.Timeout+middlewareGrace, func(context.Context) error {
 		for _, wrap := range slices.Backward(a.middleware) {
 			chain = wrap(chain)
 		}
@@ -36,43 +49,47 @@ func (a *App) decide(ctx context.Context, e *Event) Decision {
 		wrapped.add(d)
 		return err
 	})
-	a.report(e, err)
 	d := wrapped.get()
-	// Middleware may overrule the handlers, but a fault in it must not lose their objection.
-	if earlier := e.spec.Enforceable(handled.get()); err != nil && earlier.Verdict > max(d.Verdict, platforms.Approve) {
-		d = earlier
+	if err != nil {
+		// Middleware may overrule the handlers, but a fault in it must not lose their objection.
+		objection := handled.get()
+		if objection.Context = ""; d.Input != nil {
+			objection.Input = nil
+		}
+		d = d.Then(objection)
 	}
-	return a.settle(e, d, err)
+	return a.settle(e, d, err), err
 }
 
-func (a *App) runHandlers(ctx context.Context, e *Event, decided *progress) error {
-	var faults []error
-	view, taken := *e, false
-	for _, r := range a.routes {
-		if !r.takes(e) {
-			continue
-		}
-		taken = true
-		faults = append(faults, recovered(func() error {
-			d, err := r.handle(ctx, &view)
-			if view.SoFar = decided.add(e.spec.Enforceable(d)); d.Input != nil {
-				view = view.withInput(d.Input)
+func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
+	var decided progress
+	view := *e
+	err := contain(ctx, a.config.Timeout, func(ctx context.Context) (faults error) {
+		for _, r := range a.routes {
+			if !r.takes(view.Host, view.spec) {
+				continue
 			}
-			return err
-		}))
-	}
-	if e.host.Event(e.Name) == nil {
-		a.config.Logger.Printf("%s has no event %.80q; it passes", e.Host, e.Name)
-	} else if !taken {
-		a.config.Logger.Printf("no handler for %s %s; it passes", e.Host, e.Name)
-	}
-	return errors.Join(faults...)
+			if ctx.Err() != nil {
+				return errors.Join(faults, late(ctx))
+			}
+			faults = errors.Join(faults, recovered(func() error {
+				d, err := r.handle(ctx, &view)
+				d = view.spec.Enforceable(d)
+				if view.SoFar = decided.add(d); d.Input != nil {
+					view = view.withInput(d.Input)
+				}
+				return err
+			}))
+		}
+		return faults
+	})
+	return a.settle(e, decided.get(), err), err
 }
 
 // settle is the one place where errors, panics and missed deadlines become a reply.
 func (a *App) settle(e *Event, d Decision, fault error) Decision {
 	if fault != nil && d.Verdict == platforms.Approve {
-		d.Verdict = platforms.NoObjection
+		d.Verdict, d.Reason, d.Rule = platforms.NoObjection, "", ""
 	}
 	if fault != nil && a.config.DenyOnError && e.Phase.Gates() {
 		d = d.Then(Deny(a.config.Name + " failed, and is set to deny when it does."))
@@ -80,10 +97,38 @@ func (a *App) settle(e *Event, d Decision, fault error) Decision {
 	return e.spec.Enforceable(d)
 }
 
+// lacks names the part of a decision that the host has no answer for, if there is one.
+func lacks(event *platforms.Event, d Decision) string {
+	switch {
+	case d.Verdict == platforms.Deny && !event.Deny.Offered():
+		return "deny"
+	case d.Verdict == platforms.Ask && !event.Ask.Offered():
+		return "ask"
+	case d.Input != nil && !event.Rewrite.Offered():
+		return "rewrite the input"
+	case d.Context != "" && !event.Context.Offered():
+		return "add context"
+	}
+	return ""
+}
+
+// report and note outlive a logger that panics: the host still needs its answer.
 func (a *App) report(e *Event, fault error) {
 	if fault != nil {
-		a.config.Logger.Printf("%s %s: %v", e.Host, e.Name, fault)
+		_ = recovered(func() error { a.config.Logger.Error(e.label() + fault.Error()); return nil })
 	}
+}
+
+func (a *App) note(e *Event, text string) {
+	_ = recovered(func() error { a.config.Logger.Info(e.label() + text); return nil })
+}
+
+// label starts a message. The name of an unknown event is the caller's text, so it is quoted and cut.
+func (e *Event) label() string {
+	if e.host.Event(e.Name) == nil {
+		return fmt.Sprintf("%s %.80q: ", e.Host, e.Name)
+	}
+	return e.Host + " " + e.Name + ": "
 }
 
 // contain runs work until it returns, panics or is out of time. Work that is late is left running.
@@ -91,14 +136,20 @@ func contain(ctx context.Context, limit time.Duration, work func(context.Context
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	done := make(chan error, 1)
-	go func() { done <- recovered(func() error { return work(ctx) }) }()
+	go func() {
+		err := errors.New("the handler's goroutine exited")
+		defer func() { done <- err }()
+		err = recovered(func() error { return work(ctx) })
+	}()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
-		return fmt.Errorf("no answer in time: %w", context.Cause(ctx))
+		return late(ctx)
 	}
 }
+
+func late(ctx context.Context) error { return fmt.Errorf("no answer in time: %w", context.Cause(ctx)) }
 
 // recovered turns a panic into an error: Go would exit 2, which hosts take for a deny.
 func recovered(work func() error) (err error) {

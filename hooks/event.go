@@ -9,7 +9,7 @@ import (
 // MaxPayloadBytes is the most that a hook keeps of its input. The rest is read and dropped.
 const MaxPayloadBytes = 64 << 20
 
-// The values of [Event.Err].
+// The values of [Event].Err, beside any error of a program's own [IO].
 var (
 	ErrNotJSON  = errors.New("the payload is not JSON")
 	ErrTooLarge = errors.New("the payload is larger than 64 MiB")
@@ -36,7 +36,8 @@ type Event struct {
 	// Raw is the payload as it came, less any byte order marks.
 	Raw []byte
 	// JSON is what Call was read from: Raw, unless that had duplicate keys, broken
-	// text or infinite numbers, which are then Repaired. It is nil when Err is set.
+	// text or infinite numbers, which are then Repaired, or an earlier handler
+	// rewrote the input. It is nil when Err is set.
 	JSON     []byte
 	Repaired bool
 	// Err says why the payload could not be read. Call then has what could be salvaged.
@@ -55,8 +56,9 @@ func (e Event) withInput(input []byte) Event {
 		return e
 	}
 	if payload, err := e.host.WithInput(e.JSON, input); err == nil {
-		parent := e.ParentSession
-		e.JSON, e.Call = payload, e.host.Read(e.spec, platforms.NewPayload(payload))
+		parent, changed := e.ParentSession, new(Event)
+		changed.validate(payload, nil)
+		e.JSON, e.Call = changed.JSON, e.host.Read(e.spec, platforms.NewPayload(changed.JSON))
 		e.ParentSession = parent
 	}
 	return e

@@ -2,21 +2,27 @@ package hooks
 
 import (
 	"context"
+	"strings"
 
 	"github.com/elydora/elydora-hook/internal/canon"
 	"github.com/elydora/elydora-hook/platforms"
 )
 
 // receive reads the payload and works out who sent it, and why.
-func (a *App) receive(ctx context.Context) *Event {
-	args := a.config.Args[min(1, len(a.config.Args)):]
+func (a *App) receive(ctx context.Context, args []string, read func(context.Context) ([]byte, error)) *Event {
 	host, name := named(args)
-	e := new(Event)
+	var raw []byte
+	var err error
 	if host != nil && host.Event(name) != nil && host.Event(name).InArgs {
-		e.validate(trimBOMs([]byte(args[len(args)-1])), false)
+		raw = []byte(args[len(args)-1])
 	} else {
-		e.validate(readPayload(ctx, a.config.IO.Stdin))
+		err = recovered(func() (err error) {
+			raw, err = read(ctx)
+			return err
+		})
 	}
+	e := new(Event)
+	e.validate(trimBOMs(raw), err)
 
 	// Fields are salvaged from an unreadable payload, so that it can still be guarded and filed.
 	payload := platforms.NewPayload(e.Raw)
@@ -32,27 +38,51 @@ func (a *App) receive(ctx context.Context) *Event {
 	e.Host, e.Name, e.Phase, e.SharedWith = e.host.ID, e.spec.Name, e.spec.Phase, e.spec.SharedWith
 	e.Call = e.host.Read(e.spec, payload)
 	if variable := e.host.Fields.ParentSessionVariable; variable != "" {
-		e.ParentSession = a.config.Env(variable)
+		e.ParentSession, _ = a.config.Env.LookupEnv(variable)
 	}
 	return e
 }
 
-// named reads HOST EVENT from the command line. Either may be missing.
+// named reads HOST EVENT, or one name that stands for both, from the command line. Either may be missing.
 func named(args []string) (host *platforms.Host, event string) {
-	if len(args) > 0 {
-		host = platforms.Lookup(args[0])
+	if len(args) == 0 {
+		return nil, ""
 	}
 	if len(args) > 1 {
 		event = args[1]
 	}
-	return host, event
+	if host = platforms.Lookup(args[0]); host != nil {
+		return host, event
+	}
+	id, name := oneName(args[0])
+	if host = platforms.Lookup(id); len(args) == 1 || host.Event(name) != nil {
+		return host, name
+	}
+	return nil, event
+}
+
+// oneName splits a command line in plugin-kit-ai's form, where all hosts share one name space.
+func oneName(name string) (host, event string) {
+	for _, id := range [...]string{"gemini", "codex", "qoder"} {
+		if len(name) > len(id) && strings.EqualFold(name[:len(id)], id) {
+			return id, name[len(id):]
+		}
+	}
+	switch {
+	case strings.EqualFold(name, "notify"):
+		return "codex", name
+	case name == "stop" || strings.ContainsAny(name, "_-"):
+		return "qoder", strings.ReplaceAll(name, "-", "_")
+	}
+	return "claudecode", name
 }
 
 // validate checks the payload once, so that every handler sees the same values.
-func (e *Event) validate(raw []byte, tooLarge bool) {
-	e.Raw = raw
-	if tooLarge {
-		e.Err = ErrTooLarge
+func (e *Event) validate(raw []byte, readErr error) {
+	if e.Raw, e.Err = raw, readErr; len(raw) > MaxPayloadBytes {
+		e.Raw, e.Err = raw[:MaxPayloadBytes], ErrTooLarge
+	}
+	if e.Err != nil {
 		return
 	}
 	switch doc, err := canon.Parse(raw); {

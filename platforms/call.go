@@ -16,6 +16,7 @@ type Call struct {
 	Subagent      string
 	Dir           string // the session's directory
 	Prompt        string
+	Continued     bool // on a stop: a hook has already kept this turn going
 
 	Tool     string // the host's own name for it
 	Kind     ToolKind
@@ -64,6 +65,8 @@ type Fields struct {
 	// Readers and Writers name the host's file tools.
 	Readers, Writers []string
 
+	// Any one of Continued shows that a stop follows one that a hook denied.
+	Continued []Sign
 	// Any one of Failure shows that a call failed.
 	Failure []Sign
 	// ExitCode finds a shell's exit code in prose: the last such text at the path stands before it.
@@ -89,6 +92,8 @@ func (h *Host) Read(event *Event, payload *Payload) Call {
 	switch event.Phase {
 	case Prompt:
 		c.Prompt = payload.text(f.Prompt)
+	case Stop:
+		c.Continued = slices.ContainsFunc(f.Continued, payload.shows)
 	case PostTool:
 		c.Result = payload.raw(f.Result)
 		c.Outcome = f.outcome(event, payload, &c)

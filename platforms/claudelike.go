@@ -25,9 +25,10 @@ func claudeFields() Fields {
 		Event: []string{"hook_event_name"}, Session: []string{"session_id"}, Subagent: []string{"agent_id"},
 		Dir: []string{"cwd"}, Prompt: []string{"prompt"},
 		Tool: []string{"tool_name"}, CallID: []string{"tool_use_id"}, Input: []string{"tool_input"},
-		Result:  []string{"tool_response", "error"},
-		Readers: []string{"Read", "Grep", "Glob", "LS"},
-		Writers: []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
+		Result:    []string{"tool_response", "error"},
+		Continued: has("stop_hook_active"),
+		Readers:   []string{"Read", "Grep", "Glob", "LS"},
+		Writers:   []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 	}
 }
 

@@ -10,6 +10,7 @@ func cursor() Host {
 	h.Fields.Dir = []string{"workspace_roots.0", "cwd"}
 	h.Fields.Result = []string{"tool_output", "error_message"}
 	h.Fields.Writers = append(h.Fields.Writers, "Delete", "StrReplace")
+	h.Fields.Continued = has("loop_count")
 	h.Fields.Failure = has("tool_output.@fromstr.exitCode")
 
 	// Silence counts as a failed hook.

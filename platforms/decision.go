@@ -32,9 +32,13 @@ type Decision struct {
 }
 
 // Then combines d with a later decision: the stronger verdict wins, with its
-// reason; contexts add up; and the later input replaces the earlier.
+// reason; contexts add up; and the later input replaces the earlier. An
+// approval does not carry over to an input that it was not given for.
 func (d Decision) Then(later Decision) Decision {
-	if later.Verdict > d.Verdict || (later.Verdict == d.Verdict && d.Reason == "") {
+	if d.Verdict == Approve && (later.Input != nil || later.EndTurn) {
+		d.Verdict, d.Reason, d.Rule = NoObjection, "", ""
+	}
+	if later.Verdict > d.Verdict || (later.Verdict == d.Verdict && d.Reason == "" && d.Rule == "") {
 		d.Verdict, d.Reason, d.Rule = later.Verdict, later.Reason, later.Rule
 	}
 	d.EndTurn = d.EndTurn || later.EndTurn
@@ -45,7 +49,7 @@ func (d Decision) Then(later Decision) Decision {
 		d.Context += "\n"
 	}
 	d.Context += later.Context
-	if later.Native != nil {
+	if isObject(later.Native) {
 		d.Native = merge(d.Native, string(later.Native), nil)
 	}
 	return d
@@ -54,14 +58,18 @@ func (d Decision) Then(later Decision) Decision {
 // Enforceable returns what the event can really do of a decision. Where the
 // host lacks an answer it errs on the safe side: a question, a rewrite or an end
 // of the turn that cannot be enforced becomes a deny, and an approval becomes no objection.
+//
+// On a stop a deny would keep the agent working, so there nothing becomes one, and an end of the turn outranks it.
 func (e *Event) Enforceable(d Decision) Decision {
-	if d.Verdict == Approve && !e.Approve.Offered() {
+	if (d.Verdict == Approve && !e.Approve.Offered()) || (e.Phase == Stop && d.EndTurn) {
 		d.Verdict = NoObjection
 	}
-	if e.Phase.Gates() && d.Verdict != Deny {
+	if (e.Phase.Gates() || e.Phase == PostTool) && d.Verdict != Deny {
 		switch {
-		case d.EndTurn, d.Verdict == Ask && !e.Ask.Offered():
+		case d.EndTurn && (e.Phase.Gates() || !e.EndTurn.Offered()), d.Verdict == Ask && !e.Ask.Offered():
 			d.Verdict = Deny
+		case d.Input != nil && e.Phase == PostTool:
+			d.Verdict, d.Reason = Deny, "A hook had to change this call's input, but the call has already run."
 		case d.Input != nil && (!e.Rewrite.Offered() || !isObject(d.Input)):
 			d.Verdict, d.Reason = Deny, "A hook had to change this call's input and could not, so the call was not run."
 		}

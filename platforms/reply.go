@@ -24,7 +24,7 @@ type Reply struct {
 }
 
 // Offered reports whether the host has this answer.
-func (r Reply) Offered() bool { return r != Reply{} }
+func (r Reply) Offered() bool { return r.JSON != "" || r.Exit != 0 }
 
 func (r Reply) untried() Reply {
 	r.Untried = true

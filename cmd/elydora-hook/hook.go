@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync/atomic"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/elydora/elydora-hook/hooks/guard"
 	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/platforms"
 )
 
 // An entry is the command line that a host's config gives the hook.
@@ -33,6 +33,10 @@ func parseEntry(args []string) (e entry) {
 		case !strings.HasPrefix(arg, "-"):
 			e.args = append(e.args, arg)
 		}
+	}
+	// Package hooks would take a mistyped host for an unknown event, and pass. The payload tells more.
+	if len(e.args) == 1 && platforms.Lookup(e.args[0]) == nil {
+		e.args = nil
 	}
 	return e
 }
@@ -94,7 +98,9 @@ func (l *errorLog) learnHost(next hooks.Handler) hooks.Handler {
 	}
 }
 
-func (l *errorLog) Printf(format string, args ...any) {
+func (l *errorLog) Info(message string) { l.Error(message) }
+
+func (l *errorLog) Error(message string) {
 	host, _ := l.host.Load().(string)
-	l.home.LogError(host, fmt.Sprintf(format, args...))
+	l.home.LogError(host, message)
 }
