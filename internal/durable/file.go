@@ -17,13 +17,19 @@ const TempPrefix = ".elydora-tmp-"
 // its folder if need be: write a temporary file, sync, rename, sync the folder.
 // A reader, and a crash, find the old file or the new one.
 func WriteFile(path string, parts ...[]byte) error {
-	dir := filepath.Dir(path)
-	temp, err := Stage(dir, 0o600, parts...)
+	err := Replace(path, parts...)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = MkdirAll(dir); err == nil {
-			temp, err = Stage(dir, 0o600, parts...)
+		if err = MkdirAll(filepath.Dir(path)); err == nil {
+			err = Replace(path, parts...)
 		}
 	}
+	return err
+}
+
+// Replace is [WriteFile] for a writer that must not bring back a folder that was deleted.
+func Replace(path string, parts ...[]byte) error {
+	dir := filepath.Dir(path)
+	temp, err := Stage(dir, 0o600, parts...)
 	if err != nil {
 		return err
 	}
@@ -60,13 +66,18 @@ func Stage(dir string, mode fs.FileMode, parts ...[]byte) (path string, err erro
 
 // MkdirAll makes an owner-only folder and any missing parents, and syncs the entry of each.
 func MkdirAll(dir string) error {
-	err := mkdirPrivate(dir)
+	err := Mkdir(dir)
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
 		if err = MkdirAll(parent); err == nil {
-			err = mkdirPrivate(dir)
+			err = Mkdir(dir)
 		}
 	}
-	if errors.Is(err, fs.ErrExist) {
+	return err
+}
+
+// Mkdir is [MkdirAll] for a folder whose parent must be there already.
+func Mkdir(dir string) error {
+	if err := mkdirPrivate(dir); errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err != nil {
 		return err

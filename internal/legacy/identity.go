@@ -16,6 +16,12 @@ import (
 	"github.com/elydora/elydora-hook/internal/state"
 )
 
+const (
+	// StatusFile is where an SDK kept what the server last said of an agent.
+	StatusFile = "status-cache.json"
+	chainFile  = "chain-state.json"
+)
+
 // ErrNoIdentity means that neither the config nor the key of an identity exists.
 var ErrNoIdentity = errors.New("the identity that the old hooks name is gone")
 
@@ -73,10 +79,10 @@ func (h Home) locate(ref Ref) (identityFiles, error) {
 	}
 	in := func(names ...string) string { return filepath.Join(root, filepath.Join(names...)) }
 	id := ref.AgentID
-	files := identityFiles{in(id), in(id, state.ConfigFile), in(id, state.KeyFile), in(id, "chain-state.json"), in(id, "status-cache.json")}
+	files := identityFiles{in(id), in(id, state.ConfigFile), in(id, state.KeyFile), in(id, chainFile), in(id, StatusFile)}
 	if ref.Host != "" {
 		stem := in("agents", ref.Host)
-		files = identityFiles{in("agents"), stem + ".json", stem + ".key", in("chain-state.json"), stem + ".status.json"}
+		files = identityFiles{in("agents"), stem + ".json", stem + ".key", in(chainFile), stem + ".status.json"}
 	}
 	if info, err := os.Lstat(files.folder); err == nil && !info.IsDir() {
 		return identityFiles{}, fmt.Errorf("%s: is a link or a file, and an agent's folder must be a real one; move the folder itself here", files.folder)
@@ -149,4 +155,18 @@ func (id *Identity) readStatus(file string) error {
 	}
 	id.Status, id.StatusAt = cache.Status, time.UnixMilli(int64(cache.At))
 	return nil
+}
+
+// ServerHead is [Identity.ServerHead] for an agent's folder that was taken over.
+func ServerHead(folder string) (string, error) {
+	var id Identity
+	err := id.readServerHead(filepath.Join(folder, chainFile))
+	return id.ServerHead, err
+}
+
+// Status is [Identity.Status] for an agent's folder that was taken over.
+func Status(folder string) (string, error) {
+	var id Identity
+	err := id.readStatus(filepath.Join(folder, StatusFile))
+	return id.Status, err
 }

@@ -24,6 +24,12 @@ const (
 	FolderName = ".elydora"
 	// Format is the version of every file of our own in the state folder.
 	Format = 1
+	// SenderFolder holds the sender's lock and what hooks tell it.
+	SenderFolder = "sender"
+	// RemoteFreezeFolder holds a file for each agent that a server has frozen.
+	RemoteFreezeFolder = "remote-freeze"
+	// DeliveryFolder, in an agent's folder, holds its receipts and how far it is delivered.
+	DeliveryFolder = "delivery"
 
 	hostsFolder  = "hosts"
 	maxSmallFile = 1 << 20

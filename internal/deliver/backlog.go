@@ -1,0 +1,101 @@
+package deliver
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/state"
+)
+
+// A Backlog is what one agent still has to send to one destination.
+type Backlog struct {
+	Destination string    `json:"destination"`
+	Address     string    `json:"address"`
+	Records     int64     `json:"backlog"`
+	Oldest      time.Time `json:"oldest,omitzero"`
+	LastError   string    `json:"last_error,omitempty"`
+	ErrorSince  time.Time `json:"last_error_since,omitzero"`
+}
+
+// Backlogs returns one for each destination that the agent has. It reads one record, however many wait.
+func Backlogs(agent *state.Agent, destinations []Destination) (all []Backlog) {
+	for _, destination := range destinations {
+		target, ok := destination.Target(agent)
+		if !ok {
+			continue
+		}
+		b := Backlog{Destination: destination.Name(), Address: target.Address}
+		delivered, err := destination.Delivered(agent)
+		b.Records, b.Oldest = Waiting(agent, delivered)
+		if err = cmp.Or(target.Fault, err); err != nil {
+			b.LastError = err.Error()
+		} else if last := readTrouble(agent, destination); last.Address == target.Address {
+			b.LastError, b.ErrorSince = last.Message, last.Since
+		}
+		all = append(all, b)
+	}
+	return all
+}
+
+// Waiting counts the agent's records after a sequence number, with those not yet chained, and dates the first.
+func Waiting(agent *state.Agent, after int64) (records int64, oldest time.Time) {
+	records = int64(journal.Waiting(agent))
+	head, err := agent.Head()
+	if err != nil || head.Seq <= after {
+		return records, oldest
+	}
+	for r, err := range journal.Records(agent, after+1) {
+		if err == nil { // what was pruned does not wait
+			after, oldest = min(r.Seq(), head.Seq)-1, r.Time().UTC()
+			break
+		}
+	}
+	return records + head.Seq - after, oldest
+}
+
+// trouble is a worker's last failure, kept for status until it next succeeds.
+type trouble struct {
+	Format  int       `json:"format"`
+	Address string    `json:"address"`
+	Message string    `json:"message"`
+	Since   time.Time `json:"since"`
+}
+
+func troublePath(agent *state.Agent, destination Destination) string {
+	return agent.Path(state.DeliveryFolder, destination.Name()+"-error.json")
+}
+
+func readTrouble(agent *state.Agent, destination Destination) (last trouble) {
+	_ = state.ReadJSON(troublePath(agent, destination), &last) // the next failure writes it again
+	return last
+}
+
+// noteTrouble stores a failure, or with nil its end.
+func noteTrouble(agent *state.Agent, destination Destination, address string, failure error) error {
+	path, last := troublePath(agent, destination), readTrouble(agent, destination)
+	if err := state.CheckFormat(path, last.Format); err != nil {
+		return err
+	}
+	if failure == nil {
+		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return nil
+	}
+	now := trouble{state.Format, address, failure.Error(), last.Since}
+	if last.Address != address {
+		now.Since = time.Now().UTC().Truncate(time.Second)
+	}
+	if now == last {
+		return nil
+	}
+	if err := durable.Mkdir(agent.Path(state.DeliveryFolder)); err != nil {
+		return err
+	}
+	return durable.Replace(path, state.MarshalJSON(now))
+}

@@ -1,0 +1,125 @@
+// Package deliver is the sender: the one process at a time that takes records
+// from the journal to wherever they go. It knows no protocol. Each agent has
+// its own worker for each [Destination], so that none holds up another.
+package deliver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/state"
+)
+
+// A Destination is one kind of place that records go to. Only a [Stream] may use the network.
+type Destination interface {
+	// Name is one lower-case word, for status and for file names.
+	Name() string
+	// Target returns false if the agent's records do not go here.
+	Target(*state.Agent) (Target, bool)
+	// Delivered is the last record of the agent that needs no sending.
+	Delivered(*state.Agent) (int64, error)
+	Open(*state.Agent) (Stream, error)
+}
+
+// A Target is where a destination sends one agent's records.
+type Target struct {
+	Address string
+	// Settings is all else that an open stream depends on: when it changes, the stream is opened anew. It is never shown.
+	Settings string
+	// Fault is what keeps records from being sent, if that shows without trying.
+	Fault error
+}
+
+// A Stream sends one agent's records.
+type Stream interface {
+	// Send delivers, in order, what follows the stream's position up to the given
+	// record, and calls sent as it stores its progress. It returns at the first
+	// failure, best as a [*Failure], and is called again after a pause. There may be nothing to send.
+	Send(ctx context.Context, upTo int64, sent func(records int64)) error
+	Close()
+}
+
+// A Watcher is a destination that also has to be listened to while the sender runs.
+type Watcher interface {
+	Watches(agents []*state.Agent) []Watch
+}
+
+// A Watch runs until its context ends, or until no watch has its Key.
+type Watch struct {
+	Key string
+	// Run calls recovered when the destination would take records again, which ends its streams' pauses.
+	Run func(ctx context.Context, recovered func())
+}
+
+// A Failure is an error in words that say what to do.
+type Failure struct {
+	Message string
+	// Lasting means that it will not pass by itself, so sync does not try again.
+	Lasting bool
+	// RetryAfter is the least pause that the destination asked for.
+	RetryAfter time.Duration
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Lasting returns a failure that will not pass by itself.
+func Lasting(format string, args ...any) *Failure {
+	return &Failure{Message: fmt.Sprintf(format, args...), Lasting: true}
+}
+
+// Delivered is the last record of the agent that every destination has. set is false if it has no destination.
+func Delivered(agent *state.Agent, destinations []Destination) (seq int64, set bool, err error) {
+	for _, destination := range destinations {
+		if _, ok := destination.Target(agent); !ok {
+			continue
+		}
+		has, err := destination.Delivered(agent)
+		if err != nil {
+			return 0, true, err
+		}
+		if !set || has < seq {
+			seq, set = has, true
+		}
+	}
+	return seq, set, nil
+}
+
+// Records reads what a stream has to send: the records after one sequence
+// number, up to another. A damaged record is logged and passed over, so that it
+// blocks no other; verify reports it. If the last is missing, that is an error.
+func Records(agent *state.Agent, after, upTo int64) iter.Seq2[*record.Record, error] {
+	return func(yield func(*record.Record, error) bool) {
+		if after >= upTo {
+			return
+		}
+		passedOver := false
+		for r, err := range journal.Records(agent, after+1) {
+			_, damaged := errors.AsType[*journal.DamagedLine](err)
+			if err != nil && !damaged && !errors.Is(err, fs.ErrNotExist) { // prune may have just removed a segment
+				yield(nil, err)
+				return
+			}
+			if err != nil || record.Hash(r.Payload) != r.PayloadHash || r.BoundID(r.UUID()) != r.ID {
+				passedOver = true
+				continue
+			}
+			seq := r.Seq()
+			if seq <= after || seq > upTo {
+				continue
+			}
+			if passedOver && seq > after+1 {
+				agent.Home.LogError(agent.Host, fmt.Sprintf(`damaged records before record %d were not sent; run "elydora-hook verify"`, seq))
+			}
+			if after, passedOver = seq, false; !yield(r, nil) || seq == upTo {
+				return
+			}
+		}
+		yield(nil, Lasting(`records %d to %d are damaged or missing in the journal; run "elydora-hook verify"`, after+1, upTo))
+	}
+}

@@ -1,0 +1,225 @@
+package deliver
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/state"
+)
+
+const (
+	tick = 50 * time.Millisecond
+	// replanEvery is how soon the sender sees a new agent, token or setting.
+	replanEvery = 500 * time.Millisecond
+	// patience is how long after the last call the sender goes on trying. The next call starts another.
+	patience = time.Hour
+)
+
+// A Sender delivers the records of one state folder.
+type Sender struct {
+	Home *state.Home
+	// Destinations reads the settings afresh.
+	Destinations func() []Destination
+
+	planned  time.Time
+	progress func(records int64) // set while a person waits
+	mu       sync.Mutex          // guards changes to jobs, which watches read
+	jobs     map[string]*job
+}
+
+type job struct {
+	worker *worker // nil for a watch
+	stop   context.CancelFunc
+	done   chan struct{}
+}
+
+// Run is the background sender. It returns at once if another runs, and
+// otherwise when it is idle, is asked to make way, or finds its folder gone.
+func (s *Sender) Run(ctx context.Context) error {
+	for {
+		// Hooks hold the lock for an instant to see whether it is free.
+		lock, err := durable.Lock(lockPath(s.Home), 500*time.Millisecond)
+		if err == nil || errors.Is(err, durable.ErrBusy) {
+			s.Home.Mark(startingMark).Clear()
+		}
+		if errors.Is(err, durable.ErrBusy) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		idle, started := false, time.Now()
+		s.serve(ctx, lock, func() bool {
+			last := lastCall(s.Home)
+			idle = time.Since(last) > quietAfter && (!s.busy() || min(time.Since(last), time.Since(started)) > patience)
+			return idle || s.Home.Mark(makeWayMark).Within(time.Second)
+		})
+		_ = lock.Close()
+		// A hook may have found the lock held just before it was released.
+		if !idle || time.Since(lastCall(s.Home)) > quietAfter {
+			return nil
+		}
+	}
+}
+
+// An Outcome is how one agent's delivery to one destination ended.
+type Outcome struct {
+	Agent       *state.Agent
+	Destination Destination
+	Address     string
+	Sent        int64
+	Err         error
+}
+
+// Sync delivers now, under a lock from [Take]. It returns when each worker has nothing left or has given up.
+func (s *Sender) Sync(ctx context.Context, lock *os.File, progress func(records int64)) (outcomes []Outcome) {
+	s.progress = progress
+	settled := map[*worker]error{}
+	var final []*worker
+	s.serve(ctx, lock, func() bool {
+		final = s.running()
+		all := true
+		for _, w := range final {
+			select {
+			case err := <-w.outcome:
+				settled[w] = err
+			default:
+				_, done := settled[w]
+				all = all && done
+			}
+		}
+		return all
+	})
+	for _, w := range final {
+		err, done := settled[w]
+		if !done {
+			err = errors.New("delivery was interrupted")
+		}
+		outcomes = append(outcomes, Outcome{w.agent, w.destination, w.address, w.sent.Load(), err})
+	}
+	return outcomes
+}
+
+// serve keeps the jobs running until finished says so.
+func (s *Sender) serve(ctx context.Context, lock *os.File, finished func() bool) {
+	s.jobs, s.planned = map[string]*job{}, time.Time{}
+	defer s.stopAllBut(nil)
+	for holds(lock) {
+		if time.Since(s.planned) > replanEvery {
+			s.plan(ctx)
+		}
+		if finished() || !Sleep(ctx, tick) {
+			return
+		}
+	}
+}
+
+// holds reports whether the lock is still the state folder's. It is not once that is deleted.
+func holds(lock *os.File) bool {
+	held, heldErr := lock.Stat()
+	named, namedErr := os.Lstat(lock.Name())
+	return heldErr == nil && namedErr == nil && os.SameFile(held, named)
+}
+
+// plan makes the jobs match the agents and settings as they are now.
+func (s *Sender) plan(ctx context.Context) {
+	s.planned = time.Now()
+	agents, err := s.Home.Agents()
+	if err != nil {
+		return
+	}
+	wanted := map[string]func(context.Context){}
+	workers := map[string]*worker{}
+	for _, destination := range s.Destinations() {
+		for _, agent := range agents {
+			if target, ok := destination.Target(agent); ok {
+				w := s.newWorker(agent, destination, target)
+				key := w.key(target)
+				wanted[key], workers[key] = w.run, w
+			}
+		}
+		if watcher, ok := destination.(Watcher); ok {
+			for _, watch := range watcher.Watches(agents) {
+				wanted[watch.Key] = func(ctx context.Context) { watch.Run(ctx, func() { s.resume(destination.Name()) }) }
+			}
+		}
+	}
+	s.stopAllBut(wanted)
+	for key, run := range wanted {
+		if s.jobs[key] == nil {
+			s.start(ctx, key, workers[key], run)
+		}
+	}
+}
+
+func (s *Sender) newWorker(agent *state.Agent, destination Destination, target Target) *worker {
+	w := &worker{
+		agent: agent, destination: destination, address: target.Address, progress: s.progress,
+		hurried: s.progress != nil, outcome: make(chan error, 1), recovered: make(chan struct{}, 1),
+	}
+	if w.progress == nil {
+		w.progress = func(int64) {}
+	}
+	w.busy.Store(true)
+	return w
+}
+
+func (s *Sender) start(ctx context.Context, key string, w *worker, run func(context.Context)) {
+	ctx, stop := context.WithCancel(ctx)
+	j := &job{w, stop, make(chan struct{})}
+	s.mu.Lock()
+	s.jobs[key] = j
+	s.mu.Unlock()
+	go func() {
+		defer close(j.done)
+		run(ctx)
+	}()
+}
+
+func (s *Sender) stopAllBut(wanted map[string]func(context.Context)) {
+	var stopped []*job
+	s.mu.Lock()
+	for key, j := range s.jobs {
+		if wanted[key] == nil {
+			j.stop()
+			delete(s.jobs, key)
+			stopped = append(stopped, j)
+		}
+	}
+	s.mu.Unlock()
+	for _, j := range stopped {
+		<-j.done
+	}
+}
+
+func (s *Sender) running() (workers []*worker) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(s.jobs)) {
+		if w := s.jobs[key].worker; w != nil {
+			workers = append(workers, w)
+		}
+	}
+	return workers
+}
+
+func (s *Sender) busy() bool {
+	return slices.ContainsFunc(s.running(), func(w *worker) bool { return w.busy.Load() })
+}
+
+// resume ends the pauses of a destination's workers.
+func (s *Sender) resume(name string) {
+	for _, w := range s.running() {
+		if w.destination.Name() == name {
+			select {
+			case w.recovered <- struct{}{}:
+			default:
+			}
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package deliver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/state"
+)
+
+const (
+	// lookEvery is how often a worker looks for new records. Hooks never wake it, so records go in batches.
+	lookEvery = 250 * time.Millisecond
+
+	firstPause   = 100 * time.Millisecond
+	longestPause = 30 * time.Second
+	// LongestRetryAfter bounds the pause that a destination can ask for.
+	LongestRetryAfter = 15 * time.Minute
+
+	// While a person waits, pauses are short, and this many failures or this long with no progress is the end.
+	hurriedPause    = time.Second
+	hurriedFailures = 10
+	hurriedPatience = 20 * time.Second
+)
+
+// A worker delivers one agent's records to one destination.
+type worker struct {
+	agent       *state.Agent
+	destination Destination
+	address     string
+	progress    func(records int64)
+
+	busy      atomic.Bool // records wait, or it has not looked yet
+	recovered chan struct{}
+	// outcome is where a hurried worker says how it ended, before it goes on at the usual pace.
+	outcome chan error
+	hurried bool
+	sent    atomic.Int64
+
+	stream     Stream
+	caughtUpAt string // the chain hash of the last head that was delivered
+	failures   int
+	progressAt time.Time
+	troubled   bool
+}
+
+func (w *worker) run(ctx context.Context) {
+	defer func() {
+		if w.stream != nil {
+			w.stream.Close()
+		}
+	}()
+	w.progressAt, w.troubled = time.Now(), true
+	for {
+		tried, err := w.attempt(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		w.note(err)
+		switch {
+		case err != nil:
+			w.backOff(ctx, err)
+		case !tried || !w.hurried:
+			w.busy.Store(tried)
+			w.settle(nil)
+			Sleep(ctx, lookEvery)
+		}
+	}
+}
+
+// attempt sends what waits. tried is false if nothing did.
+func (w *worker) attempt(ctx context.Context) (tried bool, err error) {
+	_ = journal.Flush(w.agent) // what it cannot chain is counted below
+	head, err := w.agent.Head()
+	if err != nil {
+		return false, Lasting(`%v; run "elydora-hook verify"`, err)
+	}
+	if w.stream == nil && !w.hurried && head.ChainHash != w.caughtUpAt {
+		if delivered, err := w.destination.Delivered(w.agent); err == nil && delivered >= head.Seq {
+			w.caughtUpAt = head.ChainHash
+		}
+	}
+	if head.ChainHash == w.caughtUpAt {
+		if journal.Waiting(w.agent) > 0 {
+			return false, journal.Flush(w.agent)
+		}
+		return false, nil
+	}
+	w.busy.Store(true)
+	if w.stream == nil {
+		if w.stream, err = w.destination.Open(w.agent); err != nil {
+			w.stream = nil
+			return true, Lasting("%v", err)
+		}
+	}
+	if err := w.stream.Send(ctx, head.Seq, w.count); err != nil {
+		return true, err
+	}
+	w.caughtUpAt = head.ChainHash
+	return true, nil
+}
+
+func (w *worker) count(records int64) {
+	w.sent.Add(records)
+	w.progress(records)
+	w.note(nil)
+}
+
+func (w *worker) note(err error) {
+	if err == nil {
+		w.failures, w.progressAt = 0, time.Now()
+	}
+	if err != nil || w.troubled {
+		w.troubled = noteTrouble(w.agent, w.destination, w.address, err) != nil || err != nil
+	}
+}
+
+func (w *worker) settle(err error) {
+	if w.hurried {
+		w.hurried = false
+		w.outcome <- err
+	}
+}
+
+// backOff pauses for half to all of a time that doubles with each failure.
+func (w *worker) backOff(ctx context.Context, err error) {
+	failure, ok := errors.AsType[*Failure](err)
+	if !ok {
+		failure = new(Failure)
+	}
+	w.failures++
+	pause, asked := min(firstPause<<min(w.failures-1, 16), longestPause), min(failure.RetryAfter, LongestRetryAfter)
+	if failure.Lasting || w.failures >= hurriedFailures || time.Since(w.progressAt)+asked > hurriedPatience {
+		w.settle(err)
+	}
+	if failure.Lasting {
+		pause = max(pause, 2*time.Second)
+	} else if w.hurried {
+		pause = min(pause, hurriedPause)
+	}
+	Sleep(ctx, asked)
+	select {
+	case <-ctx.Done():
+	case <-w.recovered:
+	case <-time.After(pause/2 + rand.N(pause/2)):
+	}
+}
+
+// Sleep waits, and reports whether ctx is still going.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return ctx.Err() == nil
+	}
+}
+
+func (w *worker) key(target Target) string {
+	return fmt.Sprintln(w.destination.Name(), w.agent.ID, w.agent.KeyID, w.agent.Fault, target.Address, target.Settings, target.Fault)
+}

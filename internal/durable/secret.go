@@ -1,0 +1,30 @@
+package durable
+
+import (
+	"fmt"
+	"io"
+	"os"
+)
+
+const maxSecretBytes = 64 << 10
+
+// ReadSecret reads a file that the user named, which must be closed to everyone else. It may be a link or a pipe.
+func ReadSecret(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Mode().IsRegular() && !OwnerOnly(path, info) {
+		return nil, fmt.Errorf("%s must be owner-only, as it holds a secret; make it yours and run: chmod 600 %[1]s", path)
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxSecretBytes+1))
+	if len(data) > maxSecretBytes {
+		return nil, fmt.Errorf("%s is too large to be a secret; is it the right file?", path)
+	}
+	return data, err
+}
