@@ -65,9 +65,12 @@ func runHook(program string, args []string) int {
 
 	app := hooks.New(setup)
 	app.Use(faults.learnHost)
+	server := &serverGuard{home: home, settings: settings}
+	app.Use(server.wakeSender)
 	app.Use(audit.Middleware(home, settings.Capture, e.managed))
 	g := &guard.Guard{Home: home, Settings: settings, Managed: e.managed}
 	app.OnPreToolUse(g.Freeze)
+	app.OnPreToolUse(server.freeze)
 	app.OnPreToolUse(g.Rules)
 	app.OnPreToolUse(g.Limit) // last: only a call that passes is counted
 	app.OnPostToolUse(noObjection)

@@ -88,6 +88,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Deliver",
+		connectCommand, syncCommand, disconnectCommand, senderCommand,
 	)
 	group(
 		"Other",

@@ -50,6 +50,7 @@ func (c *cli) unfreeze(cmd *cobra.Command, names []string, flags *selector) erro
 	}
 	freeze.Tidy(home)
 	switch {
+	case c.printRemoteFreezes(home, "Still frozen"):
 	case len(left.Freezes) == 0 && len(lifted) == 0:
 		c.printf("Nothing was frozen on this machine.\n")
 	case len(left.Freezes) == 0:

@@ -58,6 +58,23 @@ func Records(agent *state.Agent, from int64) iter.Seq2[*record.Record, error] {
 	}
 }
 
+// BytesFrom is the size of an agent's records from a sequence number on. It reads only a few of them.
+func BytesFrom(agent *state.Agent, from int64) (size int64) {
+	segments, _ := Segments(agent) // what cannot be read has no size
+	first := sort.Search(len(segments), func(i int) bool { return segments[i].First > from })
+	for _, segment := range segments[max(0, first-1):] {
+		for line, err := range segment.Lines(segment.near(from)) {
+			if r, parseErr := record.Parse(line.Bytes); err == nil && parseErr == nil && r.Seq() >= from {
+				if info, err := os.Lstat(segment.Path); err == nil {
+					size += info.Size() - line.Offset
+				}
+				break
+			}
+		}
+	}
+	return size
+}
+
 // near returns the offset of a line shortly before the record with the given sequence number.
 func (s Segment) near(seq int64) (low int64) {
 	if seq <= s.First {

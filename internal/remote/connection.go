@@ -62,17 +62,23 @@ func (c Connection) Target(agentID string) Target {
 	return Target{Source: FromConnect, BaseURL: c.BaseURL, Org: c.Org, Token: c.Token, Proxy: c.Proxy, CA: c.CA, Withheld: c.Withheld[agentID]}
 }
 
-// Forget deletes the connection, token and all, and reports whether there was one.
-func Forget(home *state.Home) (bool, error) {
+// Disconnect deletes every stored address and token, and reports whether there was any. Freezes stay.
+func Disconnect(home *state.Home, agents []*state.Agent) (was bool, err error) {
 	if _, err := ReadConnection(home); errors.Is(err, state.ErrNewerFormat) {
 		return false, err
 	}
-	if err := os.Remove(home.Path(connectionFile)); errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+	for _, f := range AllFreezes(home) {
+		err = errors.Join(err, f.dropInherited(home))
 	}
-	return true, durable.SyncDir(home.Dir)
+	for _, agent := range agents {
+		if agent.BaseURL != "" {
+			was, err = true, errors.Join(err, EditIdentity(agent, func(identity *state.Identity) { identity.BaseURL, identity.Token = "", "" }))
+		}
+	}
+	if removal := os.Remove(home.Path(connectionFile)); !errors.Is(removal, fs.ErrNotExist) {
+		was, err = true, errors.Join(err, removal, durable.SyncDir(home.Dir))
+	}
+	return was, err
 }
 
 // A Source is what names an agent's server. The first that does, decides.
@@ -99,8 +105,8 @@ type Target struct {
 	Fault error
 }
 
-// ErrNoToken is the Fault of a machine that waits for its user's token.
-var ErrNoToken = errors.New("records stay on this machine until the server's token is in")
+// ErrCAFile is the Fault of a [server] table whose ca_file is not there.
+var ErrCAFile = errors.New("the ca_file of [server] in config.toml cannot be read")
 
 // Targets finds the targets of one state folder's agents, from files that it read once.
 type Targets struct {
@@ -147,13 +153,13 @@ func Configured(home *state.Home, settings config.Server) *Target {
 	if settings.CAFile != "" {
 		pem, err := os.ReadFile(home.Resolve(settings.CAFile))
 		if t.CA = string(pem); err != nil {
-			t.Fault = fmt.Errorf("the server's ca_file cannot be read: %w", err)
+			t.Fault = fmt.Errorf("%w: %w", ErrCAFile, err)
 			return t
 		}
 	}
 	path := TokenFile(home, settings)
 	if t.Token, t.Fault = ReadToken(path); errors.Is(t.Fault, fs.ErrNotExist) {
-		t.Fault = fmt.Errorf(`%w %s; put it there, readable by you alone, or run "elydora-hook connect"`, ErrNoToken, path)
+		t.Fault = fmt.Errorf(`recording locally only, until the token file %s exists; put your token there, owner-only, or run "elydora-hook connect"`, path)
 	}
 	return t
 }

@@ -133,7 +133,7 @@ func (f Freeze) Impose(home *state.Home) (isNew bool, err error) {
 
 // Lift removes the freeze, and reports whether it was still there. Only the server's word is a reason to call it.
 func (f Freeze) Lift(home *state.Home) (bool, error) {
-	if err := cmp.Or(state.CheckFormat(f.Path(home), f.Format), f.DropInherited(home)); err != nil {
+	if err := cmp.Or(state.CheckFormat(f.Path(home), f.Format), f.dropInherited(home)); err != nil {
 		return false, err
 	}
 	err := os.Remove(f.Path(home))
@@ -143,8 +143,8 @@ func (f Freeze) Lift(home *state.Home) (bool, error) {
 	return err == nil, err
 }
 
-// DropInherited deletes the SDK's status cache once the freeze's own file stands in for it.
-func (f Freeze) DropInherited(home *state.Home) error {
+// dropInherited deletes the SDK's status cache once the freeze's own file stands in for it.
+func (f Freeze) dropInherited(home *state.Home) error {
 	if _, err := os.Lstat(f.Path(home)); err != nil {
 		return nil
 	}

@@ -36,13 +36,11 @@ func (t Target) Position(agent *state.Agent) (Position, error) {
 }
 
 func diverged(agent *state.Agent, last *receipt.Ack) bool {
-	if head, err := agent.Head(); err == nil && head.Seq < last.Seq {
-		return true
-	}
 	for r, err := range journal.Records(agent, last.Seq) {
 		if err == nil {
 			return r.Seq() == last.Seq && r.ID != last.RecordID
 		}
 	}
-	return false
+	head, err := agent.Head()
+	return err == nil && head.Seq < last.Seq
 }

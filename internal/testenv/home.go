@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/scratch"
@@ -41,7 +42,7 @@ func Named(t testing.TB, name string) *Home {
 	h.Project, h.State = h.Path("project"), &state.Home{Dir: h.Path(state.FolderName)}
 	h.Must(os.MkdirAll(h.Project, 0o755))
 	h.Env = scratch.Env(h.Dir)
-	t.Cleanup(func() { h.Must(journal.RemoveTempSpools(h.State)) })
+	t.Cleanup(func() { h.Must(errors.Join(deliver.Stop(h.State), journal.RemoveTempSpools(h.State))) })
 	return h
 }
 

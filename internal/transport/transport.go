@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"errors"
 	"fmt"
 	"net"
@@ -100,23 +101,36 @@ func (e *ProxyError) Error() string {
 	return fmt.Sprintf("the proxy answered %d %s", e.Status, http.StatusText(e.Status))
 }
 
-// ErrNoCertificate is returned for a Route.CA that holds none.
-var ErrNoCertificate = errors.New("it holds no PEM certificate")
+var errNoCertificate = errors.New("the certificate authority's file holds no PEM certificate")
+
+// Certificates keeps only the certificates of a PEM file, which may hold a private key too.
+func Certificates(file []byte) (string, error) {
+	var kept []byte
+	for block, rest := pem.Decode(file); block != nil; block, rest = pem.Decode(rest) {
+		if block.Type == "CERTIFICATE" {
+			kept = append(kept, pem.EncodeToMemory(block)...)
+		}
+	}
+	if !x509.NewCertPool().AppendCertsFromPEM(kept) {
+		return "", errNoCertificate
+	}
+	return string(kept), nil
+}
 
 // trusted returns nil for the system's authorities alone.
-func trusted(pem string) (*x509.CertPool, error) {
+func trusted(authorities string) (*x509.CertPool, error) {
 	// crypto/x509 reads these by itself, and a command must trust what the sender trusts.
 	_ = os.Unsetenv("SSL_CERT_FILE")
 	_ = os.Unsetenv("SSL_CERT_DIR")
-	if pem == "" {
+	if authorities == "" {
 		return nil, nil
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
 		roots = x509.NewCertPool()
 	}
-	if !roots.AppendCertsFromPEM([]byte(pem)) {
-		return nil, ErrNoCertificate
+	if !roots.AppendCertsFromPEM([]byte(authorities)) {
+		return nil, errNoCertificate
 	}
 	return roots, nil
 }

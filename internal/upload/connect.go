@@ -3,10 +3,14 @@ package upload
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/elydora"
+	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 )
@@ -30,7 +34,8 @@ func persist(ctx context.Context, target remote.Target, step func() error) error
 }
 
 // Identify asks the server whose token this is, and checks that it may deliver.
-func Identify(ctx context.Context, target remote.Target) (user elydora.User, err error) {
+func (p *Plan) Identify(ctx context.Context) (user elydora.User, err error) {
+	target := p.target("")
 	client, err := newClient(target)
 	if err != nil {
 		return user, err
@@ -43,11 +48,91 @@ func Identify(ctx context.Context, target remote.Target) (user elydora.User, err
 	if err == nil && user.Role == "readonly_investigator" {
 		err = explain(target, &elydora.Error{Code: elydora.Forbidden})
 	}
+	if err == nil {
+		p.connection.Org = user.Org
+		err = p.withhold()
+	}
 	return user, err
 }
 
+// withhold marks what --from-now keeps here. A renewal keeps the marks that it finds, and drops no backlog.
+func (p *Plan) withhold() error {
+	if was := p.stored; was != nil && was.BaseURL == p.connection.BaseURL && was.Org == p.connection.Org {
+		p.connection.Withheld = was.Withheld
+		if p.fromNow {
+			p.Notices = append(p.Notices, "Already connected, so --from-now changes nothing. To keep waiting records here, disconnect first.")
+		}
+		return nil
+	}
+	p.connection.Withheld = map[string]int64{}
+	for _, agent := range p.Agents {
+		if !p.fromNow || strings.TrimRight(agent.BaseURL, "/") == p.connection.BaseURL {
+			continue
+		}
+		head, err := agent.Head()
+		if err != nil {
+			return fmt.Errorf(`--from-now cannot tell where the journal ends: %w; run "elydora-hook verify"`, err)
+		}
+		p.connection.Withheld[agent.ID] = head.Seq
+	}
+	return nil
+}
+
+// A Load is what will leave the machine at once.
+type Load struct {
+	Records, Bytes int64
+	Oldest         time.Time
+}
+
+// Load measures the records that wait. It follows [Plan.Identify].
+func (p *Plan) Load() (load Load, err error) {
+	for _, agent := range p.Agents {
+		position, err := p.target(agent.ID).Position(agent)
+		if err != nil {
+			return load, err
+		}
+		records, oldest := deliver.Waiting(agent, position.Seq)
+		load.Records += records
+		load.Bytes += journal.BytesFrom(agent, position.Seq+1)
+		if !oldest.IsZero() && (load.Oldest.IsZero() || oldest.Before(load.Oldest)) {
+			load.Oldest = oldest
+		}
+	}
+	if load.Oldest.IsZero() {
+		load.Oldest = time.Now()
+	}
+	return load, nil
+}
+
+// Save makes the plan the state folder's setting. The caller holds the sender's lock.
+func (p *Plan) Save() error {
+	if p.configured {
+		if p.tokenFile == "" {
+			return nil
+		}
+		return durable.WriteFile(p.tokenFile, []byte(p.connection.Token+"\n"))
+	}
+	remote.AllFreezes(p.home) // an SDK's freeze gets its own file while config.json still names its server
+	if err := p.connection.Save(p.home); err != nil {
+		return err
+	}
+	for _, agent := range p.Agents {
+		if agent.BaseURL == "" {
+			continue
+		}
+		err := remote.EditIdentity(agent, func(identity *state.Identity) {
+			identity.BaseURL, identity.Org, identity.Token = p.connection.BaseURL, p.connection.Org, p.connection.Token
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Enrol registers an agent unless the server has it, also one that was deleted there. The caller holds the sender's lock.
-func Enrol(ctx context.Context, agent *state.Agent, target remote.Target) error {
+func (p *Plan) Enrol(ctx context.Context, agent *state.Agent) error {
+	target := p.target(agent.ID)
 	l, err := dial(agent, target)
 	if err != nil {
 		return err

@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/remote"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/upload"
+)
+
+func connectCommand(c *cli) *cobra.Command {
+	var request upload.Request
+	var tokenFile string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "connect --base-url URL [--token-file FILE]",
+		Short: "Deliver records to an Elydora server, and obey its freezes",
+		Long: `Enrol every agent with an Elydora server, deliver what the journal holds, and
+from then on deliver each record as it is made. The server can then freeze them.
+
+Run it again to renew the token; what you leave out stays as it was. The proxy and
+the certificate authority default to HTTPS_PROXY and SSL_CERT_FILE, and are stored:
+hooks and the sender never look at their environment.`,
+		Example: `  elydora-hook connect --base-url https://elydora.example.com   # asks for the token
+  elydora-hook connect --base-url https://elydora.example.com --token-file token --from-now
+  elydora-hook connect --token-file new-token                   # renews it`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			request.Token = func() (string, error) { return c.readToken(tokenFile) }
+			request.TokenGiven = tokenFile != ""
+			return c.connect(request, dryRun)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&request.BaseURL, "base-url", "", "the server's `URL`")
+	flags.StringVar(&tokenFile, "token-file", "", "read the token from an owner-only `FILE`, or from stdin with -")
+	flags.BoolVar(&request.FromNow, "from-now", false, "keep earlier records on this machine")
+	flags.StringVar(&request.Proxy, "proxy", "", "reach the server through this proxy `URL`, or \"none\"")
+	flags.StringVar(&request.CAFile, "ca-file", "", "also trust the authorities in this PEM `FILE`, or \"none\"")
+	flags.BoolVar(&dryRun, "dry-run", false, "check the token and say what would be sent")
+	return cmd
+}
+
+// readToken reads a server's token from a file, from stdin, or at a hidden prompt.
+func (c *cli) readToken(file string) (string, error) {
+	var data []byte
+	var err error
+	switch onTerminal := ui.IsTerminal(os.Stdin); {
+	case file != "" && file != "-":
+		return remote.ReadToken(file)
+	case onTerminal:
+		data, err = c.askSecret("Token (hidden): ")
+	case file == "-":
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, 1<<16))
+	default:
+		err = errors.New("there is no terminal to ask for the token; pass --token-file FILE")
+	}
+	if err != nil {
+		return "", err
+	}
+	return remote.ParseToken(data)
+}
+
+// askSecret turns the terminal's echo on again after Ctrl-C too.
+func (c *cli) askSecret(prompt string) ([]byte, error) {
+	fd := int(os.Stdin.Fd())
+	before, err := term.MakeRaw(fd)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = term.Restore(fd, before) }()
+	line, err := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{os.Stdin, c.stderr}, "").ReadPassword(prompt)
+	if errors.Is(err, io.EOF) {
+		return nil, errors.New("no token was given")
+	}
+	return []byte(line), err
+}
+
+func (c *cli) connect(request upload.Request, dryRun bool) error {
+	home, err := c.home()
+	if err != nil {
+		return err
+	}
+	plan, err := upload.NewPlan(home, c.settings(home).Server, request)
+	if err != nil {
+		return err
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	user, err := plan.Identify(ctx)
+	if err != nil {
+		return fmt.Errorf("%s: %s", plan.BaseURL(), ui.Line(err.Error()))
+	}
+	c.printf("%s knows the token as %s, of organisation %s.\n", ui.Line(plan.BaseURL()), ui.Line(user.Email), ui.Line(user.Org))
+	if err := c.printPlan(plan); err != nil || dryRun {
+		return err
+	}
+	if err := durable.MkdirAll(home.Dir); err != nil {
+		return err
+	}
+	return c.takeOver(ctx, home, func(lock *os.File) error { return c.enrol(ctx, home, plan, lock) })
+}
+
+func (c *cli) printPlan(plan *upload.Plan) error {
+	for _, notice := range plan.Notices {
+		c.printf("%s\n", ui.Line(notice))
+	}
+	load, err := plan.Load()
+	if err != nil {
+		return err
+	}
+	if load.Records == 0 {
+		c.printf("0 records will leave this machine now. Each later one will, with its tool input and output.\n")
+		return nil
+	}
+	c.printf("%s (%s, since %s) will leave this machine now, and so will each later one, with its tool input and output.\n",
+		ui.Count(load.Records, "record"), ui.Size(load.Bytes), load.Oldest.Local().Format("2006-01-02 15:04"))
+	return nil
+}
+
+func (c *cli) enrol(ctx context.Context, home *state.Home, plan *upload.Plan, lock *os.File) (failed error) {
+	if err := plan.Save(); err != nil {
+		return err
+	}
+	enrolled := 0
+	for _, agent := range plan.Agents {
+		if err := plan.Enrol(ctx, agent); err != nil {
+			c.warn(fmt.Errorf("%s is not enrolled: %s", agent.ID, ui.Line(err.Error())))
+			failed = errReported
+			continue
+		}
+		enrolled++
+	}
+	c.printf("Connected, with %s enrolled. Agents that you install later are enrolled too.\n", ui.Count(enrolled, "agent"))
+	if enrolled > 0 {
+		c.deliverNow(ctx, home, lock) // what is left, the sender delivers when it can
+	}
+	c.printRemoteFreezes(home, "Frozen")
+	return failed
+}

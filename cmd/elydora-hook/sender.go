@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/upload"
+)
+
+// destinations are all the kinds of place that records can go to, as they are set now.
+func (c *cli) destinations(home *state.Home) []deliver.Destination {
+	settings := c.settings(home)
+	return []deliver.Destination{upload.New(home, settings.Server)}
+}
+
+func (c *cli) sender(home *state.Home) *deliver.Sender {
+	return &deliver.Sender{Home: home, Destinations: func() []deliver.Destination { return c.destinations(home) }}
+}
+
+// interruptible lets a submit in flight finish on Ctrl-C, so that its receipt is kept.
+func interruptible() (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+}
+
+// takeOver runs work in the background sender's place, and then starts that again if it has anything to do.
+func (c *cli) takeOver(ctx context.Context, home *state.Home, work func(lock *os.File) error) error {
+	lock, err := deliver.Take(ctx, home, func() { _, _ = fmt.Fprintln(c.stderr, "Waiting for another sync to finish.") })
+	if err != nil {
+		return err
+	}
+	defer c.resumeDelivery(home)
+	defer lock.Close()
+	return work(lock)
+}
+
+// resumeDelivery starts the sender if a record waits for it, or an agent at work relies on it.
+func (c *cli) resumeDelivery(home *state.Home) {
+	agents, _ := home.Agents() // the sender could not list them either
+	destinations := c.destinations(home)
+	for _, agent := range agents {
+		for _, backlog := range deliver.Backlogs(agent, destinations) {
+			if backlog.Records > 0 || deliver.AtWork(home, agent.Host) {
+				if _, err := deliver.Wake(home); err != nil {
+					c.warn(fmt.Errorf("the sender cannot be started: %w", err))
+				}
+				return
+			}
+		}
+	}
+}
+
+func senderCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:    deliver.Command,
+		Short:  "Deliver records in the background (hooks start this)",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			home, err := c.home()
+			if err != nil {
+				return err
+			}
+			ctx, stop := interruptible()
+			defer stop()
+			return c.sender(home).Run(ctx)
+		},
+	}
+}

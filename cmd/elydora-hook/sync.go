@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/remote"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+func syncCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:   "sync",
+		Short: "Deliver all waiting records now",
+		Long: `Deliver all waiting records now, and read each agent's status from the server.
+
+Delivery needs no help: hooks start a sender in the background. Use this before
+a machine or a container goes away, or to see why records wait. It exits 0 only
+when nothing waits.`,
+		Example: `  elydora-hook sync && shutdown now`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return c.sync() },
+	}
+}
+
+func (c *cli) sync() error {
+	home, err := c.home()
+	if err != nil {
+		return err
+	}
+	if _, set := c.waiting(home); !set {
+		if c.settings(home).Server.BaseURL != "" || remote.Named(home, c.settings(home).Server) {
+			c.printf("Nothing waits: no agent has been installed yet.\n")
+			return nil
+		}
+		return errors.New(`records have nowhere to go; run "elydora-hook connect --base-url URL"`)
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	return c.takeOver(ctx, home, func(lock *os.File) error {
+		done := c.deliverNow(ctx, home, lock)
+		c.printRemoteFreezes(home, "Frozen")
+		if !done {
+			return errReported
+		}
+		return nil
+	})
+}
+
+// waiting counts the records that wait for all destinations, and reports whether any agent has one.
+func (c *cli) waiting(home *state.Home) (records int64, set bool) {
+	agents, _ := home.Agents() // an unreadable folder has none to deliver
+	destinations := c.destinations(home)
+	for _, agent := range agents {
+		for _, backlog := range deliver.Backlogs(agent, destinations) {
+			records, set = records+backlog.Records, true
+		}
+	}
+	return records, set
+}
+
+// deliverNow says how each agent fared, and reports whether nothing waits.
+func (c *cli) deliverNow(ctx context.Context, home *state.Home, lock *os.File) (done bool) {
+	total, _ := c.waiting(home)
+	bar := ui.NewProgress(c.stderr, "Delivering "+ui.Count(total, "record"), total)
+	outcomes := c.sender(home).Sync(ctx, lock, bar.Add)
+	bar.Clear()
+	done = true
+	for _, o := range outcomes {
+		if o.Sent > 0 {
+			c.printf("%s: delivered %s to %s\n", ui.Line(o.Agent.ID), ui.Count(o.Sent, "record"), ui.Line(o.Address))
+		}
+		if o.Err != nil {
+			done = false
+			delivered, _ := o.Destination.Delivered(o.Agent) // o.Err says what is wrong
+			left, _ := deliver.Waiting(o.Agent, delivered)
+			c.warn(fmt.Errorf("%s: %s waiting for %s: %s", o.Agent.ID, ui.Count(left, "record"), ui.Line(o.Address), ui.Line(o.Err.Error())))
+		}
+	}
+	if done {
+		c.printf("Nothing waits.\n")
+	}
+	return done
+}
+
+// printRemoteFreezes tells of the freezes that no local command lifts, and reports whether there are any.
+func (c *cli) printRemoteFreezes(home *state.Home, label string) bool {
+	freezes := remote.AllFreezes(home)
+	for _, f := range freezes {
+		c.printf("%s: %s. Only that server can lift a remote freeze.\n", label, ui.Line(f.Reason()))
+	}
+	return len(freezes) > 0
+}
