@@ -92,7 +92,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Other",
-		replayCommand, runHookCommand,
+		replayCommand, runHookCommand, versionCommand, manualCommand,
 	)
 	root.SetHelpCommandGroupID("Other")
 	root.SetCompletionCommandGroupID("Other")
@@ -109,6 +109,9 @@ func runCommand(args []string) (exit int) {
 		}
 	}()
 	root := rootCommand(c)
+	if len(args) > 0 && args[0] == "--version" {
+		args[0] = "version"
+	}
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {

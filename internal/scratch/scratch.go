@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/state"
 )
@@ -44,7 +45,7 @@ func New() (*Home, error) {
 
 // Remove deletes the home, and what its hooks left elsewhere.
 func (h *Home) Remove() error {
-	return errors.Join(journal.RemoveTempSpools(h.State), os.RemoveAll(h.Dir))
+	return errors.Join(journal.RemoveTempSpools(h.State), durable.RemoveAll(h.Dir))
 }
 
 // Env is the whole environment of a process whose home is dir.

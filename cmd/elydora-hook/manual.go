@@ -1,0 +1,33 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/manpage"
+)
+
+// manualCommand is how the packages get their man page.
+func manualCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:     "manual",
+		Short:   "Print the man page",
+		Long:    "Print the help of every command as one man page.",
+		Example: "  elydora-hook manual | man -l -",
+		Args:    cobra.NoArgs,
+		Hidden:  true,
+		Run: func(cmd *cobra.Command, _ []string) {
+			c.printf("%s", manpage.Render(cmd.Root(),
+				manpage.Section{Title: "Files", Items: []manpage.Item{
+					{Term: "~/.elydora", Text: "The state folder: keys, records, freezes, and the copy of the program that hooks run."},
+					{Term: "~/.elydora/config.toml", Text: "The user's settings and tripwires."},
+					{Term: "/etc/elydora/config.toml", Text: "The administrator's settings and tripwires, which outrank the user's."},
+					{Term: "/usr/share/doc/elydora-hook", Text: "The full documentation, where a package installed it."},
+				}},
+				manpage.Section{Title: "Exit status", Items: []manpage.Item{
+					{Term: "0", Text: "Success."},
+					{Term: "1", Text: "A failure or a finding."},
+					{Term: "2", Text: `Only from "run": the tool call is denied.`},
+				}}))
+		},
+	}
+}
