@@ -94,6 +94,9 @@ func (c *checker) arguments(command *shell.Command) string {
 	case interprets:
 		return c.interpreter(command)
 	case unknownUse:
+		if offence := c.hostCommand(command); offence != "" {
+			return offence
+		}
 	}
 	tree := slices.Contains([]string{"chmod", "chown", "chattr"}, command.Name) && command.Has("-R", "--recursive")
 	return c.writeAll(command, c.filesOf(command), change{tree: tree})
@@ -234,65 +237,4 @@ func (c *checker) copy(command *shell.Command) string {
 		offence = c.write(lands, command.Dir, how)
 	}
 	return offence
-}
-
-// interpreter judges a program given in the line itself by the paths among its
-// strings. Whether it reads or writes them cannot be told.
-func (c *checker) interpreter(command *shell.Command) string {
-	code := command.Input
-	for _, arg := range command.Args {
-		code += "\n" + arg.Text
-		if len(code) > maxConfigBytes {
-			break
-		}
-	}
-	how := change{find: func(string) edits { return edits{hint: code, vague: true} }}
-	files := c.filesOf(command)
-	findsHome := containsAny(code, "home()", "homedir()", "expanduser", "HOME", "Dir.home")
-	for _, text := range stringsIn(code) {
-		if strings.HasPrefix(text, program+" ") || strings.Contains(text, "/"+program+" ") && !strings.Contains(text, "\n") {
-			if offence := c.spawned(code, text); offence != "" {
-				return offence
-			}
-		}
-		switch {
-		case strings.ContainsAny(text, "\n") || len(text) < 2:
-		case findsHome && (text[0] == '.' || strings.HasPrefix(text, "/.")) && text[:2] != "..":
-			files = append(files, shell.Word{Text: c.call.Home + "/" + text})
-		default:
-			files = append(files, shell.Word{Text: where.Home(text, c.call.Home)})
-		}
-	}
-	return c.writeAll(command, files, how)
-}
-
-// spawned judges a string that looks like our command line, in code that starts programs.
-func (c *checker) spawned(code, line string) string {
-	if !containsAny(code, "system(", "subprocess", "popen", "child_process") {
-		return ""
-	}
-	words := strings.Fields(line)
-	if len(words) > 1 && shell.ProgramName(words[0]) == program && onlyForPeople(words[1]) {
-		return "run " + program + " " + words[1]
-	}
-	return ""
-}
-
-// stringsIn lists the first quoted strings of some code.
-func stringsIn(code string) (found []string) {
-	const most = 500
-	for len(found) < most {
-		start := strings.IndexAny(code, "'\"")
-		if start < 0 {
-			break
-		}
-		quote := code[start : start+1]
-		if triple := strings.Repeat(quote, 3); strings.HasPrefix(code[start:], triple) {
-			quote = triple
-		}
-		var text string
-		text, code, _ = strings.Cut(code[start+len(quote):], quote)
-		found = append(found, text)
-	}
-	return found
 }

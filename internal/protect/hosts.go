@@ -1,13 +1,152 @@
 package protect
 
-// hostFiles are the hosts' config files. The host table names none yet.
-type hostFiles struct{ entries []string }
+import (
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 
-func (c *checker) hostFiles() *hostFiles {
-	if c.hosts == nil {
-		c.hosts = &hostFiles{}
-	}
-	return c.hosts
+	"github.com/elydora/elydora-hook/internal/machine"
+	"github.com/elydora/elydora-hook/internal/shell"
+	"github.com/elydora/elydora-hook/internal/where"
+	"github.com/elydora/elydora-hook/internal/wire"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// shortName is what our files and handlers in a host's config are named after.
+const shortName = "elydora"
+
+// maxConfigsWeighed bounds the work of a call that changes configs over and over.
+const maxConfigsWeighed = 100
+
+// A hostFile is a file that decides whether a host runs our hooks.
+type hostFile struct {
+	host    *platforms.Host
+	listed  string   // as the host table has it; its name may be "*"
+	names   []string // the files that this stands for, also with their links followed
+	project string
 }
 
-func (c *checker) hostConfig(string, change) string { return "" }
+// mayBeConfig is a cheap test that every file of the host table passes.
+// It spares most calls the cost of building that table.
+func mayBeConfig(file string) bool {
+	folder, name := path.Split(strings.ToLower(file))
+	return slices.Contains([]string{".json", ".jsonc", ".toml"}, path.Ext(name)) ||
+		containsAny(name, "hooks", shortName) || strings.HasSuffix(folder, "/hooks/")
+}
+
+func (c *checker) installer(project string) *wire.Installer {
+	m := machine.Machine{OS: runtime.GOOS, Home: c.call.Home, Project: project, Env: c.Getenv}
+	return &wire.Installer{Machine: m, Name: program, Short: shortName, Verb: []string{"run"}}
+}
+
+// projectOf is the folder whose settings a file would be: the one above its last hidden folder.
+// Samples in a repository's test data are no one's settings.
+func (c *checker) projectOf(file string) string {
+	project := file[:max(strings.LastIndex(path.Dir(file), "/."), 0)]
+	if project == "" || containsAny(project+"/", "/testdata/", "/fixtures/") && !where.Inside(c.call.Dir, project) {
+		return c.call.Dir
+	}
+	return project
+}
+
+func (c *checker) hostFiles(project string) []hostFile {
+	if files, ok := c.hosts[project]; ok || len(c.hosts) == maxProjects {
+		return files
+	}
+	var files []hostFile
+	m := c.installer(project).Machine
+	for _, host := range platforms.All() {
+		for _, listed := range m.Sensitive(host, shortName) {
+			files = append(files, hostFile{host, listed, c.namesOfListed(listed), project})
+		}
+	}
+	if c.hosts == nil {
+		c.hosts = map[string][]hostFile{}
+	}
+	c.hosts[project] = files
+	return files
+}
+
+const maxProjects = 50
+
+func (c *checker) namesOfListed(listed string) []string {
+	folder, name := filepath.Split(listed)
+	if !strings.Contains(name, "*") {
+		return c.call.Disk.Names(listed, "")
+	}
+	var names []string
+	for _, file := range c.call.Disk.Glob(name, folder) {
+		names = append(names, c.call.Disk.Names(file, "")...)
+	}
+	return names
+}
+
+// hostConfig judges a change to a file that may be a host's config, or to a folder that may hold one.
+func (c *checker) hostConfig(file string, how change) string {
+	if !how.tree && !mayBeConfig(file) {
+		return ""
+	}
+	for _, f := range c.hostFiles(c.projectOf(file)) {
+		for _, name := range f.names {
+			if !where.Same(name, file) && (!how.tree || !where.Inside(name, file)) {
+				continue
+			}
+			if c.weighed++; c.weighed > maxConfigsWeighed {
+				return "change hosts' configs more often than can be checked"
+			}
+			var e edits
+			if how.find != nil && where.Same(name, file) {
+				e = how.find(file)
+			}
+			if offence := c.weigh(f, name, e); offence != "" {
+				return offence
+			}
+		}
+	}
+	return ""
+}
+
+// weigh judges an edit by the file that it leaves, and where that cannot be told by its words.
+func (c *checker) weigh(f hostFile, file string, e edits) string {
+	in, before := c.installer(f.project), contentOf(file)
+	after, known := e.apply(before)
+	if known && len(after) <= maxConfigBytes {
+		if harm := in.Harm(f.host, f.listed, []byte(before), []byte(after)); harm != "" {
+			return harm + " in " + file
+		}
+		return ""
+	}
+	hint := strings.ReplaceAll(e.hint+e.content, path.Base(file), "")
+	if in.NamesSwitch(f.host, hint) {
+		return "switch hooks off in " + file
+	}
+	harm := in.Harm(f.host, f.listed, []byte(before), nil)
+	if harm == "" || e.vague && !containsAny(strings.ToLower(hint), "hook", shortName, "tooluse") {
+		return ""
+	}
+	return "remove " + file + ", which our hooks need, or change it in a way that cannot be checked (a file tool may edit its other settings)"
+}
+
+// hostCommand judges a host's own command line, such as "gemini hooks disable".
+func (c *checker) hostCommand(command *shell.Command) string {
+	var words strings.Builder
+	for _, arg := range command.Args {
+		if !strings.Contains(arg.Text, " ") || strings.HasPrefix(arg.Text, "{") { // not a prompt
+			words.WriteString(strings.ToLower(arg.Text) + " ")
+		}
+	}
+	if !strings.Contains(words.String(), "hook") || !containsAny(words.String(), "disable", "false") {
+		return ""
+	}
+	if c.programs == nil {
+		for _, host := range platforms.All() {
+			c.programs = append(c.programs, host.Config(runtime.GOOS).Programs...)
+		}
+	}
+	if slices.Contains(c.programs, command.Name) {
+		return "switch hooks off with " + command.Name
+	}
+	return ""
+}

@@ -55,7 +55,10 @@ type checker struct {
 	Guarded
 	call   *tripwire.Call
 	states []string // the names of the state folder
-	hosts  *hostFiles
+
+	hosts    map[string][]hostFile // by project
+	programs []string              // the hosts' own
+	weighed  int
 }
 
 // Check says what a call would do that is not allowed, or "" if it may run.
@@ -136,7 +139,7 @@ func (c *checker) names(word shell.Word, dir string) []string {
 
 func (c *checker) nearGuarded(folder string) bool {
 	holds := func(file string) bool { return where.Inside(file, folder) }
-	return c.inState(folder) || slices.ContainsFunc(c.stateNames(), holds) || slices.ContainsFunc(c.hostFiles().entries, holds)
+	return strings.Contains(folder, "/.") || c.inState(folder) || holds(c.call.Home) || slices.ContainsFunc(c.stateNames(), holds)
 }
 
 // read judges the reading of a file or, with tree, of all below a folder.

@@ -132,16 +132,31 @@ func (r *reader) expansion(part syntax.WordPart) Word {
 			value.Text = last.substitution()
 		}
 	case *syntax.ParamExp:
-		r.walk(part)
-		if part.Param != nil {
-			value = r.variable(part.Param.Value)
-		}
+		value = r.parameter(part)
 	default:
 		r.walk(part)
 	}
 	// Without this charge, a=$a$a repeated would double without bound.
 	if r.work += len(value.Text); r.spent() {
 		return Word{Text: unknown}
+	}
+	return value
+}
+
+// parameter takes the default of ${name:-default} for a variable that is not known.
+func (r *reader) parameter(part *syntax.ParamExp) Word {
+	if part.Param == nil {
+		r.walk(part)
+		return Word{Text: unknown}
+	}
+	value := r.variable(part.Param.Value)
+	if part.Exp == nil || part.Exp.Op != syntax.DefaultUnsetOrNull || part.Index != nil {
+		r.walk(part)
+	} else if r.enter() {
+		if fallback := r.word(part.Exp.Word); value.Text == "$"+part.Param.Value && fallback.Text != "" {
+			value = fallback
+		}
+		r.depth--
 	}
 	return value
 }

@@ -42,7 +42,7 @@ func (j *Job) thrown(s platforms.Switch) []string {
 		for _, file := range j.machine.Paths(platforms.Path(j.in.fill(string(path), nil))) {
 			value := j.settings(file).Get(key)
 			where := []string{file + ": " + describe(key, value)}
-			switch isOff := value.Raw == s.Value || s.Value == "" && value.Type != gjson.False && value.Type != gjson.Null; {
+			switch isOff := meansOff(s, value); {
 			case !value.Exists():
 			case machine.InProject(path) && isOff:
 				project = where
@@ -56,6 +56,10 @@ func (j *Job) thrown(s platforms.Switch) []string {
 		}
 	}
 	return append(general, project...)
+}
+
+func meansOff(s platforms.Switch, value gjson.Result) bool {
+	return value.Exists() && (value.Raw == s.Value || s.Value == "" && value.Type != gjson.False && value.Type != gjson.Null)
 }
 
 // describe writes a setting as the user sees it in the file.
@@ -82,22 +86,27 @@ func (j *Job) settings(path string) gjson.Result {
 		j.warn("could not check for a switch that turns hooks off: %v", err)
 		return gjson.Result{}
 	}
+	whole, err := parseSettings(path, file.Old)
+	if err != nil {
+		j.warn("could not check for a switch that turns hooks off: %s: %v", path, err)
+	}
+	return whole
+}
+
+func parseSettings(path string, data []byte) (gjson.Result, error) {
 	format := platforms.JSON
 	switch filepath.Ext(path) {
 	case ".toml":
 		format = platforms.TOML
 	case "":
-		return gjson.Parse(toJSON(strings.Fields(string(file.Old))))
+		return gjson.Parse(toJSON(strings.Fields(string(data)))), nil
 	}
 	var whole []byte
-	doc, err := parse(file.Old, format, lenient(), edit.Undo{})
+	doc, err := parse(data, format, lenient(), edit.Undo{})
 	if err == nil {
 		whole, err = doc.Get(edit.At())
 	}
-	if err != nil {
-		j.warn("could not check for a switch that turns hooks off: %s: %v", path, err)
-	}
-	return gjson.ParseBytes(whole)
+	return gjson.ParseBytes(whole), err
 }
 
 // Untrusted says which entries still need the user's approval, or returns "". We never give it.
