@@ -1,0 +1,81 @@
+package session
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+)
+
+const (
+	extension = ".json"
+	// patience leaves a handler time to answer within its default deadline.
+	patience = 3 * time.Second
+)
+
+// A file is where one session's value lies.
+type file struct {
+	path string
+	ttl  time.Duration
+}
+
+func locate(root, program, name, session string, ttl time.Duration) (_ *file, err error) {
+	for _, part := range []string{program, name} {
+		const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+		if strings.Trim(part, ".") == "" || strings.Trim(part, allowed) != "" {
+			return nil, fmt.Errorf(`a session store needs a Program and a Name made of letters, digits, "-", "_" and ".", not %q`, part)
+		}
+	}
+	if root == "" {
+		if root, err = stateHome(); err != nil {
+			return nil, fmt.Errorf("no place for session state; set XDG_STATE_HOME: %w", err)
+		}
+	}
+	// A hash is a safe name on every system, whatever the id holds.
+	id := fmt.Sprintf("%x", sha256.Sum256([]byte(session)))
+	return &file{filepath.Join(root, program, "sessions", name, id+extension), ttl}, nil
+}
+
+func stateHome() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	if runtime.GOOS == "windows" {
+		return os.UserCacheDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
+
+// lock covers the whole store. A lock for each session could not be swept away safely.
+func (f *file) lock() (*os.File, error) {
+	dir := filepath.Dir(f.path)
+	if err := durable.MkdirAll(dir); err != nil {
+		return nil, err
+	}
+	return durable.Lock(filepath.Join(dir, "lock"), patience)
+}
+
+func (f *file) expired(info fs.FileInfo) bool { return time.Since(info.ModTime()) > f.ttl }
+
+// sweep removes expired values, and what a crash left half written. It needs
+// the lock. What it cannot remove waits for the next sweep.
+func (f *file) sweep() {
+	dir := filepath.Dir(f.path)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		if name := entry.Name(); strings.HasPrefix(name, durable.TempPrefix) || (strings.HasSuffix(name, extension) && f.expired(info)) {
+			_ = os.Remove(filepath.Join(dir, name))
+		}
+	}
+}
