@@ -17,8 +17,11 @@ import (
 // shortName is what our files and handlers in a host's config are named after.
 const shortName = "elydora"
 
-// maxConfigsWeighed bounds the work of a call that changes configs over and over.
-const maxConfigsWeighed = 100
+// These bound the work of a call that changes configs over and over.
+const (
+	maxConfigsWeighed = 200
+	maxProjects       = 20
+)
 
 // A hostFile is a file that decides whether a host runs our hooks.
 type hostFile struct {
@@ -52,7 +55,10 @@ func (c *checker) projectOf(file string) string {
 }
 
 func (c *checker) hostFiles(project string) []hostFile {
-	if files, ok := c.hosts[project]; ok || len(c.hosts) == maxProjects {
+	if len(c.hosts) >= maxProjects {
+		project = c.call.Dir
+	}
+	if files, ok := c.hosts[project]; ok {
 		return files
 	}
 	var files []hostFile
@@ -68,8 +74,6 @@ func (c *checker) hostFiles(project string) []hostFile {
 	c.hosts[project] = files
 	return files
 }
-
-const maxProjects = 50
 
 func (c *checker) namesOfListed(listed string) []string {
 	folder, name := filepath.Split(listed)
