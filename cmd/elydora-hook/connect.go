@@ -36,7 +36,6 @@ hooks and the sender never look at their environment.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			request.Token = func() (string, error) { return c.readToken(tokenFile) }
-			request.TokenGiven = tokenFile != ""
 			return c.connect(request, dryRun)
 		},
 	}
@@ -58,11 +57,13 @@ func (c *cli) readToken(file string) (string, error) {
 	case file != "" && file != "-":
 		return remote.ReadToken(file)
 	case onTerminal:
-		data, err = c.askSecret("Token (hidden): ")
+		if data, err = c.askSecret("Token (hidden): "); err == nil && len(data) == 0 {
+			err = upload.ErrNoToken
+		}
 	case file == "-":
 		data, err = io.ReadAll(io.LimitReader(os.Stdin, 1<<16))
 	default:
-		err = errors.New("there is no terminal to ask for the token; pass --token-file FILE")
+		err = upload.ErrNoToken
 	}
 	if err != nil {
 		return "", err
@@ -83,7 +84,7 @@ func (c *cli) askSecret(prompt string) ([]byte, error) {
 		io.Writer
 	}{os.Stdin, c.stderr}, "").ReadPassword(prompt)
 	if errors.Is(err, io.EOF) {
-		return nil, errors.New("no token was given")
+		return nil, errors.New("stopped at the prompt; nothing has changed")
 	}
 	return []byte(line), err
 }

@@ -25,8 +25,19 @@ type Request struct {
 	BaseURL, Proxy, CAFile string
 	FromNow                bool
 	// Token is called last, so that no one types a token only to hear of a wrong flag.
-	Token      func() (string, error)
-	TokenGiven bool
+	Token func() (string, error)
+}
+
+// ErrNoToken is what Request.Token returns if the user gave none.
+var ErrNoToken = errors.New("no token was given; pass --token-file FILE, or run this on a terminal and type it")
+
+// token is the new token, or the one in use if none was given.
+func (r Request) token(current string) (string, error) {
+	token, err := r.Token()
+	if errors.Is(err, ErrNoToken) && current != "" {
+		return current, nil
+	}
+	return token, err
 }
 
 // A Plan is a connection that is not yet stored.
@@ -104,8 +115,8 @@ func (p *Plan) followConfig(settings config.Server, request Request) (err error)
 		return target.Fault
 	}
 	p.connection = remote.Connection{BaseURL: target.BaseURL, Token: target.Token, Proxy: target.Proxy, CA: target.CA}
-	if p.connection.Token, err = request.Token(); err != nil && !request.TokenGiven && target.Fault == nil {
-		p.connection.Token, err = target.Token, nil // the one in its file
+	if p.connection.Token, err = request.token(target.Token); errors.Is(err, ErrNoToken) {
+		return fmt.Errorf("%w (%w)", err, target.Fault)
 	}
 	if p.connection.Token != target.Token {
 		p.tokenFile = remote.TokenFile(p.home, settings)
@@ -129,7 +140,7 @@ func (p *Plan) followRequest(agents []*state.Agent, request Request) (err error)
 	if err := cmp.Or(p.chooseProxy(request.Proxy), p.chooseCA(request.CAFile)); err != nil {
 		return err
 	}
-	c.Token, err = request.Token()
+	c.Token, err = request.token(c.Token)
 	return err
 }
 

@@ -77,13 +77,6 @@ func Start() *Server {
 	return s
 }
 
-// StartTLS serves HTTPS with a certificate that no system trusts.
-func StartTLS() *Server {
-	s := newServer()
-	s.StartTLS()
-	return s
-}
-
 func newServer() *Server {
 	s := &Server{
 		Token: record.NewNonce(), closing: make(chan struct{}), key: record.NewKey().Bulk(),
