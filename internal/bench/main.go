@@ -22,6 +22,9 @@ var groups = []struct {
 	{"tripwires", tripwires},
 	{"large", largeInput},
 	{"parallel", parallelCalls},
+	{"connected", connectedCall},
+	{"drain", drain},
+	{"remote", remoteFreeze},
 	{"journal", longJournal},
 }
 

@@ -24,6 +24,12 @@ type sample struct {
 }
 
 func (p process) time() sample {
+	s, err := p.try()
+	must(err)
+	return s
+}
+
+func (p process) try() (sample, error) {
 	var stderr bytes.Buffer
 	cmd := exec.Command(p.program, p.args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.dir, p.env, io.Discard, &stderr
@@ -35,9 +41,9 @@ func (p process) time() sample {
 	}
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
-		must(fmt.Errorf("%s: %w\n%s", cmd, err, &stderr))
+		return sample{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	return sample{time.Since(start), peakMemory(cmd.ProcessState)}
+	return sample{time.Since(start), peakMemory(cmd.ProcessState)}, nil
 }
 
 // instead is another program with the same stdin, as the baseline of a comparison.
