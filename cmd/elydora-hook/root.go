@@ -85,6 +85,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 		"Prove",
 		verifyCommand,
 		checkpointCommand,
+		pruneCommand,
 	)
 	group(
 		"Deliver",

@@ -15,12 +15,19 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/twin"
+)
+
+// The folders of files that records name by their hash.
+const (
+	PayloadFolder = "payloads"
+	TornFolder    = "torn"
 )
 
 // lockPatience is how long a call waits for the lock before it leaves its entry in the spool.
@@ -36,6 +43,8 @@ type Entry struct {
 	Twin    twin.Call     `json:"twin"`
 	Payload []byte        `json:"-"` // canonical JSON, within the server's limits
 	Whole   []byte        `json:"-"` // what Action.WholeHash names, if that is set
+
+	stored bool // Whole has been written to its own file
 }
 
 // NewEntry starts an entry for something that happens now.
@@ -62,6 +71,9 @@ func Append(agent *state.Agent, entry *Entry) error {
 	err := storeWhole(agent, entry)
 	if err == nil {
 		err = With(agent, lockPatience, func(w *Writer) error {
+			if err := restoreWhole(agent, entry); err != nil {
+				return err
+			}
 			tried = w.Seq() + 1
 			return w.Append(entry)
 		})
@@ -121,7 +133,7 @@ func WholePath(agent *state.Agent, hash string) (path string, ok bool) {
 	if _, ok = record.Decode(hash, 32); !ok {
 		return "", false
 	}
-	return agent.Path("payloads", hash), true
+	return agent.Path(PayloadFolder, hash), true
 }
 
 func storeWhole(agent *state.Agent, entry *Entry) error {
@@ -129,9 +141,19 @@ func storeWhole(agent *state.Agent, entry *Entry) error {
 	if !ok || len(entry.Whole) == 0 {
 		return nil
 	}
-	if err := durable.WriteFile(path, entry.Whole); err != nil {
-		return err
+	err := durable.WriteFile(path, entry.Whole)
+	entry.stored = err == nil
+	return err
+}
+
+// restoreWhole is for the lock's holder. Until a record names a whole payload, a prune may remove it; it does so under the lock.
+func restoreWhole(agent *state.Agent, entry *Entry) error {
+	if !entry.stored {
+		return nil
 	}
-	entry.Whole = nil
+	path, _ := WholePath(agent, entry.Action.WholeHash)
+	if _, err := os.Lstat(path); err != nil {
+		return storeWhole(agent, entry)
+	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (w *Writer) setAside(from int64) error {
 		return err
 	}
 	gap := Gap{Cause: GapTorn, Hash: record.Hash(torn), Bytes: len(torn)}
-	gap.File = path.Join("torn", gap.Hash)
+	gap.File = path.Join(TornFolder, gap.Hash)
 	if err := durable.WriteFile(w.agent.Path(gap.File), torn); err != nil {
 		return err
 	}

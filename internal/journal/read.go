@@ -42,7 +42,7 @@ func Records(agent *state.Agent, from int64) iter.Seq2[*record.Record, error] {
 		}
 		first := sort.Search(len(segments), func(i int) bool { return segments[i].First > from })
 		for _, segment := range segments[max(0, first-1):] {
-			for line, err := range segment.Lines(segment.near(from)) {
+			for line, err := range segment.linesNear(from) {
 				var r *record.Record
 				if err == nil {
 					r, err = segment.Parse(line)
@@ -73,6 +73,27 @@ func BytesFrom(agent *state.Agent, from int64) (size int64) {
 		}
 	}
 	return size
+}
+
+// linesNear reads from a line shortly before the record with the given sequence number.
+func (s Segment) linesNear(seq int64) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		offset := s.near(seq)
+		for line, err := range s.Lines(offset) {
+			if offset > 0 && err == nil {
+				if r, err := record.Parse(line.Bytes); err != nil || r.Seq() > seq {
+					break
+				}
+			}
+			if offset = 0; !yield(line, err) {
+				return
+			}
+		}
+		// A prune shortened the segment after the search.
+		if offset > 0 {
+			s.Lines(0)(yield)
+		}
+	}
 }
 
 // near returns the offset of a line shortly before the record with the given sequence number.

@@ -25,7 +25,7 @@ const (
 
 // A Segment is one file of a journal.
 type Segment struct {
-	First int64 // the sequence number that its name gives
+	First int64 // the sequence number that its name gives: its first, unless a prune took its start
 	Path  string
 }
 

@@ -105,7 +105,13 @@ func (s spool) put(entry *Entry, tried int64, fault string) error {
 		return err
 	}
 	path := waiter{s, entry.UUID, tried, entrySuffix}.path()
-	err = durable.WriteFile(path, header, []byte{'\n'}, entry.Payload, []byte{'\n'}, entry.Whole)
+	write := func(whole []byte) error {
+		return durable.WriteFile(path, header, []byte{'\n'}, entry.Payload, []byte{'\n'}, whole)
+	}
+	// A prune may remove the stored copy meanwhile, so that is relied on only if there is no room for this one.
+	if err = write(entry.Whole); err != nil && entry.stored {
+		err = write(nil)
+	}
 	// Only the folder's sync failed. A second copy elsewhere would be a second record.
 	if _, statErr := os.Lstat(path); err != nil && statErr == nil {
 		return nil

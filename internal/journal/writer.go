@@ -59,6 +59,9 @@ func With(agent *state.Agent, patience time.Duration, work func(*Writer) error) 
 // Seq is the sequence number of the last record.
 func (w *Writer) Seq() int64 { return w.tip.seq }
 
+// Segment is the number in the name of the open segment, or 0 if there is none.
+func (w *Writer) Segment() int64 { return w.tip.segment }
+
 // findTip trusts the head when the journal ends just where it says, so a call costs the same however long the journal is.
 func (w *Writer) findTip() error {
 	head, err := w.agent.Head()

@@ -1,0 +1,147 @@
+package prune
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+const lockPatience = 10 * time.Second
+
+// The reasons for which an agent is left as it is. They come with its [Plan].
+var (
+	ErrUnverified = errors.New("its chain does not verify")
+	ErrCannotSign = errors.New("it cannot sign a record of what would go")
+)
+
+// Options say what may go.
+type Options struct {
+	Before time.Time
+	// Delivered is the last record that every destination has. set is false if the agent has none.
+	Delivered func(*state.Agent) (seq int64, set bool, err error)
+	// EvenIfDamaged prunes a chain that does not verify, and keeps the findings in the prune record.
+	EvenIfDamaged bool
+	DryRun        bool
+	// Progress is told of each byte of journal that is verified.
+	Progress *ui.Progress
+}
+
+// Agent prunes one agent, or with DryRun only plans to.
+func Agent(agent *state.Agent, options Options) (*Plan, error) {
+	if !options.DryRun && agent.Fault == nil {
+		lock, err := durable.Lock(agent.Path("prune.lock"), 0)
+		if errors.Is(err, durable.ErrBusy) {
+			return nil, errors.New("another prune is at work on it")
+		} else if err != nil {
+			return nil, err
+		}
+		defer lock.Close()
+		removeTemporary(agent)
+	}
+	delivered, set, err := options.Delivered(agent)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell which of its records were delivered: %w", err)
+	} else if !set {
+		delivered = math.MaxInt64
+	}
+	p, err := plan(agent, options, delivered)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Records == 0 && (!p.Check.OK || agent.Fault != nil):
+		return p, nil // a payload that no record names may be all that is left of one
+	case agent.Fault != nil:
+		return p, fmt.Errorf("%w: %w", ErrCannotSign, agent.Fault)
+	case !p.Check.OK && !options.EvenIfDamaged:
+		return p, ErrUnverified
+	}
+	loose, err := findLoose(agent, p.cut)
+	if err != nil {
+		return nil, err
+	}
+	if !options.DryRun && p.Records > 0 {
+		if err := p.sign(options.Before); err != nil {
+			return nil, fmt.Errorf("nothing was removed, because the prune could not be recorded: %w", err)
+		}
+		err = p.dropRecords()
+	}
+	if !options.DryRun && err == nil {
+		err = loose.remove()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; the chain is whole, and another prune will finish this one", err)
+	}
+	p.Payloads, p.Bytes = loose.payloads(), p.Bytes+loose.bytes()
+	return p, nil
+}
+
+// sign appends the prune record, in a new segment if the open one is to be cut.
+func (p *Plan) sign(before time.Time) error {
+	if p.noted {
+		return nil
+	}
+	// A host that loses its choice of identity goes back to the one whose head was written last.
+	if head, err := os.Lstat(p.agent.Path(state.HeadFile)); err == nil && !p.agent.IsLive() {
+		defer func() { _ = os.Chtimes(p.agent.Path(state.HeadFile), time.Time{}, head.ModTime()) }()
+	}
+	entry := journal.NewEntry(record.TypePrune)
+	entry.Payload, entry.Action.By = record.Marshal(p.note), state.Person()
+	entry.Action.Reason = fmt.Sprintf("removed %s from before %s", ui.Count(p.Records, "record"), before.UTC().Format(time.RFC3339))
+	return journal.With(p.agent, lockPatience, func(w *journal.Writer) error {
+		if w.Segment() == p.cut.segment.First {
+			if err := w.StartSegment(); err != nil {
+				return err
+			}
+		}
+		return w.Append(entry)
+	})
+}
+
+// dropRecords needs no lock, because no writer goes back to a closed segment.
+func (p *Plan) dropRecords() error {
+	segments, err := journal.Segments(p.agent)
+	if err != nil {
+		return err
+	}
+	if len(segments) == 0 || segments[len(segments)-1].First <= p.cut.segment.First {
+		return fmt.Errorf("%s is still open", p.cut.segment.Path)
+	}
+	for _, segment := range segments {
+		if segment.First < p.cut.segment.First {
+			if err := os.Remove(segment.Path); err != nil {
+				return err
+			}
+		}
+	}
+	if err := dropStart(p.cut); err != nil {
+		return err
+	}
+	// Whole payloads go next, and no power cut may bring back a record that names one.
+	return durable.SyncDir(filepath.Dir(p.cut.segment.Path))
+}
+
+// dropStart keeps the segment's name, so that a reader finds each record that stays exactly once at every moment.
+func dropStart(cut position) error {
+	f, err := durable.Open(cut.segment.Path, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	rest, err := io.ReadAll(io.NewSectionReader(f, cut.offset, math.MaxInt64-cut.offset))
+	if err = errors.Join(err, f.Close()); err != nil {
+		return err
+	}
+	if len(rest) == 0 {
+		return os.Remove(cut.segment.Path)
+	}
+	return durable.WriteFile(cut.segment.Path, rest)
+}
