@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 
@@ -16,6 +17,7 @@ import (
 type exportFlags struct {
 	filterFlags
 	format, output string
+	links          bool
 }
 
 func exportCommand(c *cli) *cobra.Command {
@@ -25,24 +27,32 @@ func exportCommand(c *cli) *cobra.Command {
 		Short: "Write records for another program",
 		Long: `Write records for another program. It takes the filters of "log".
 
-  jsonl   the signed records, a line each, as the journal holds them`,
-		Example: `  elydora-hook export --format jsonl --host codex > codex.jsonl`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return c.export(cmd, &flags) },
+  jsonl   the signed records, a line each, as the journal holds them
+  bundle  sealed evidence for an auditor, which "verify FILE" checks on any machine`,
+		Example: `  elydora-hook export --format jsonl --host codex > codex.jsonl
+  elydora-hook export --format bundle --since 7d -o incident.bundle`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.export(cmd, &flags) },
 	}
 	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "the `FORMAT` to write")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`, which only you can read, instead of stdout")
+	cmd.Flags().BoolVar(&flags.links, "links", false, "in a bundle, keep the id, time and hash of records left out, so that a checkpoint reaches across them")
 	flags.register(cmd)
 	return cmd
 }
 
 func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
+	if flags.links && flags.format != "bundle" {
+		return errors.New("--links is for --format bundle")
+	}
 	var write func(io.Writer, *query.Query) error
 	switch flags.format {
 	case "jsonl":
 		write = export.JSONL
+	case "bundle":
+		return c.exportBundle(cmd, flags)
 	default:
-		return fmt.Errorf("%q is not a format; give jsonl", flags.format)
+		return fmt.Errorf("%q is not a format; give jsonl or bundle", flags.format)
 	}
 	q, err := c.openQuery(cmd, &flags.filterFlags)
 	if err != nil {

@@ -39,7 +39,7 @@ agents are at work; if it is stopped, run it again.`,
 				return err
 			}
 			options.Before = time.Now().Add(-time.Duration(age))
-			options.Delivered = func(*state.Agent) (int64, bool, error) { return 0, false, nil }
+			options.Destinations = c.destinations(home)
 			return c.prune(home, options)
 		},
 	}

@@ -1,14 +1,17 @@
 package main
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/elydora/elydora-hook/internal/bundle"
 	"github.com/elydora/elydora-hook/internal/checkpoint"
+	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
 	"github.com/elydora/elydora-hook/internal/verify"
 )
@@ -17,7 +20,7 @@ func verifyCommand(c *cli) *cobra.Command {
 	var checkpointFiles []string
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "verify",
+		Use:   "verify [BUNDLE]",
 		Short: "Check that the record is whole",
 		Long: `Checks every signature, link and whole payload of every agent, and says where a
 record was edited, removed, doubled or reordered, or the end was cut off. It
@@ -26,12 +29,19 @@ changes nothing, and may run while agents are at work.
 Whoever can read an agent's key can rewrite its history and sign it again. Only
 a checkpoint that you kept elsewhere, or a server's receipts, can show that.
 
+With a file from "export --format bundle" (- for stdin), it checks that instead.
+That needs no install, and reads nothing else.
+
 It exits 0 if there are records and no findings, and 1 otherwise.`,
 		Example: `  elydora-hook verify
   elydora-hook verify --checkpoint ticket.txt
-  git log | elydora-hook verify --checkpoint -`,
-		Args: cobra.NoArgs,
-		RunE: func(_ *cobra.Command, _ []string) error {
+  git log | elydora-hook verify --checkpoint -
+  elydora-hook verify incident.bundle --checkpoint ticket.txt`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(_ *cobra.Command, args []string) (err error) {
+			if slices.Contains(args, "-") && slices.Contains(checkpointFiles, "-") {
+				return errors.New("stdin can hold the bundle or the checkpoint, not both")
+			}
 			var checkpoints []checkpoint.Checkpoint
 			for _, path := range checkpointFiles {
 				found, err := readCheckpoints(path)
@@ -40,12 +50,17 @@ It exits 0 if there are records and no findings, and 1 otherwise.`,
 				}
 				checkpoints = append(checkpoints, found...)
 			}
-			report, err := c.verifyHome(checkpoints)
+			var report *verify.Report
+			if len(args) == 0 {
+				report, err = c.verifyHome(checkpoints)
+			} else {
+				report, err = c.verifyBundle(args[0], checkpoints)
+			}
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				err = json.NewEncoder(c.stdout).Encode(report)
+				_, err = c.stdout.Write(ui.JSON(state.MarshalJSON(report)))
 			} else {
 				report.Print(c.stdout)
 			}
@@ -70,15 +85,36 @@ func (c *cli) verifyHome(checkpoints []checkpoint.Checkpoint) (*verify.Report, e
 	return verify.Home(home, verify.Options{Checkpoints: checkpoints, Progress: progress})
 }
 
-func readCheckpoints(path string) (found []checkpoint.Checkpoint, err error) {
-	f, name := os.Stdin, "stdin"
-	if path != "-" {
-		if f, err = os.Open(path); err != nil {
-			return nil, fmt.Errorf("cannot read the checkpoint: %w", err)
-		}
-		defer f.Close()
-		name = path
+func (c *cli) verifyBundle(path string, checkpoints []checkpoint.Checkpoint) (*verify.Report, error) {
+	f, name, err := openInput(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the bundle: %w", err)
 	}
+	defer f.Close()
+	options := verify.Options{Checkpoints: checkpoints}
+	if info, err := f.Stat(); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder, not a bundle; to check a state folder, pass it with --state", path)
+	} else if err == nil && info.Mode().IsRegular() {
+		options.Progress = ui.NewProgress(c.stderr, "Verifying", info.Size())
+		defer options.Progress.Clear()
+	}
+	return bundle.Check(f, name, options), nil
+}
+
+func openInput(path string) (f *os.File, name string, err error) {
+	if path == "-" {
+		return os.Stdin, "stdin", nil
+	}
+	f, err = os.Open(path)
+	return f, path, err
+}
+
+func readCheckpoints(path string) (found []checkpoint.Checkpoint, err error) {
+	f, name, err := openInput(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the checkpoint: %w", err)
+	}
+	defer f.Close()
 	text, err := io.ReadAll(io.LimitReader(f, checkpoint.MaxBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the checkpoint: %w", err)

@@ -144,6 +144,9 @@ func (w *Writer) sign(entry *Entry, after tip, key *record.Key) *record.Record {
 
 func (w *Writer) write(lines []byte) error {
 	if w.tip.segment == 0 || w.tip.size >= SegmentBytes {
+		if w.tip.segment != 0 {
+			addToIndex(w.agent, segmentAt(w.agent, w.tip.segment))
+		}
 		if err := w.StartSegment(); err != nil {
 			return err
 		}
@@ -169,9 +172,6 @@ func (w *Writer) StartSegment() error {
 		return nil
 	}
 	w.closeSegment()
-	if w.tip.segment != 0 {
-		addToIndex(w.agent, segmentAt(w.agent, w.tip.segment))
-	}
 	dir := w.agent.Path(state.JournalFolder)
 	if err := durable.MkdirAll(dir); err != nil {
 		return err

@@ -32,9 +32,9 @@ type looseFiles struct {
 	seq   int64            // records after this one have not been looked at
 }
 
-// findLoose finds the files that no record after the cut names.
-func findLoose(agent *state.Agent, cut position) (*looseFiles, error) {
-	loose := &looseFiles{agent: agent, sizes: map[string]int64{}}
+// findLoose finds the files that no record after the cut names. last is the journal's last record.
+func findLoose(agent *state.Agent, cut position, last int64) (*looseFiles, error) {
+	loose := &looseFiles{agent: agent, sizes: map[string]int64{}, seq: last}
 	for _, folder := range []string{journal.PayloadFolder, journal.TornFolder} {
 		entries, err := os.ReadDir(agent.Path(folder))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -48,7 +48,7 @@ func findLoose(agent *state.Agent, cut position) (*looseFiles, error) {
 		}
 	}
 	if head, err := agent.Head(); err == nil {
-		loose.seq = head.Seq
+		loose.seq = head.Seq // a record past it may yet be taken back
 	}
 	segments, err := journal.Segments(agent)
 	for _, segment := range segments {
@@ -97,7 +97,7 @@ func (l *looseFiles) remove() error {
 			}
 			start := time.Now()
 			for name, size := range l.sizes {
-				if err := os.Remove(l.agent.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				if err := durable.Remove(l.agent.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 					return err
 				}
 				delete(l.sizes, name)
@@ -137,7 +137,7 @@ func removeTemporary(agent *state.Agent) {
 	eachFile(agent.Path(), func(file string, info fs.FileInfo) {
 		stale := time.Since(info.ModTime()) > staleAfter || filepath.Dir(file) == agent.Path(state.JournalFolder)
 		if stale && strings.HasPrefix(info.Name(), durable.TempPrefix) {
-			_ = os.Remove(file) // it harms nothing by staying
+			_ = durable.Remove(file) // it harms nothing by staying
 		}
 	})
 }

@@ -9,8 +9,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -27,8 +29,8 @@ var (
 // Options say what may go.
 type Options struct {
 	Before time.Time
-	// Delivered is the last record that every destination has. set is false if the agent has none.
-	Delivered func(*state.Agent) (seq int64, set bool, err error)
+	// Destinations must have had a record before it goes.
+	Destinations []deliver.Destination
 	// EvenIfDamaged prunes a chain that does not verify, and keeps the findings in the prune record.
 	EvenIfDamaged bool
 	DryRun        bool
@@ -48,7 +50,7 @@ func Agent(agent *state.Agent, options Options) (*Plan, error) {
 		defer lock.Close()
 		removeTemporary(agent)
 	}
-	delivered, set, err := options.Delivered(agent)
+	delivered, set, err := deliver.Delivered(agent, options.Destinations)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which of its records were delivered: %w", err)
 	} else if !set {
@@ -65,7 +67,7 @@ func Agent(agent *state.Agent, options Options) (*Plan, error) {
 	case !p.Check.OK && !options.EvenIfDamaged:
 		return p, ErrUnverified
 	}
-	loose, err := findLoose(agent, p.cut)
+	loose, err := findLoose(agent, p.cut, p.Check.Agents[0].LastSeq)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +78,7 @@ func Agent(agent *state.Agent, options Options) (*Plan, error) {
 		err = p.dropRecords()
 	}
 	if !options.DryRun && err == nil {
-		err = loose.remove()
+		err = errors.Join(loose.remove(), receipt.Prune(agent, p.Through+1))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; the chain is whole, and another prune will finish this one", err)
@@ -116,18 +118,16 @@ func (p *Plan) dropRecords() error {
 	if len(segments) == 0 || segments[len(segments)-1].First <= p.cut.segment.First {
 		return fmt.Errorf("%s is still open", p.cut.segment.Path)
 	}
+	// Each step is synced before the next, so that no power cut can leave a hole, or bring back a record without its payload.
+	dir := filepath.Dir(p.cut.segment.Path)
 	for _, segment := range segments {
 		if segment.First < p.cut.segment.First {
-			if err := os.Remove(segment.Path); err != nil {
+			if err := errors.Join(durable.Remove(segment.Path), durable.SyncDir(dir)); err != nil {
 				return err
 			}
 		}
 	}
-	if err := dropStart(p.cut); err != nil {
-		return err
-	}
-	// Whole payloads go next, and no power cut may bring back a record that names one.
-	return durable.SyncDir(filepath.Dir(p.cut.segment.Path))
+	return errors.Join(dropStart(p.cut), durable.SyncDir(dir))
 }
 
 // dropStart keeps the segment's name, so that a reader finds each record that stays exactly once at every moment.
@@ -141,7 +141,7 @@ func dropStart(cut position) error {
 		return err
 	}
 	if len(rest) == 0 {
-		return os.Remove(cut.segment.Path)
+		return durable.Remove(cut.segment.Path)
 	}
 	return durable.WriteFile(cut.segment.Path, rest)
 }

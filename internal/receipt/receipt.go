@@ -86,19 +86,21 @@ type Ack struct {
 	BadReceipt bool `json:"bad_receipt,omitempty"`
 }
 
-// Check reports whether r is the record that was acknowledged. The chain hash
-// covers its payload and its id, and the id covers its type, subject and action.
+// Check reports whether r is the record that was acknowledged, and any receipt is the server's.
 func (a *Ack) Check(r *record.Record, keys []Key) error {
-	if a.RecordID != r.ID || a.ChainHash != record.ChainHash(a.Prev, r.PayloadHash, r.ID, a.SentAt) {
-		return ErrOtherRecord
-	}
-	switch signed := a.Receipt; {
-	case signed == nil:
-		return nil
-	case !signed.SignedBy(keys):
+	switch {
+	case a.Receipt != nil && !a.Receipt.SignedBy(keys):
 		return ErrSignature
-	case signed.RecordID != r.ID || signed.Agent != r.Agent || signed.ChainHash != a.ChainHash:
+	case !a.Names(r):
 		return ErrOtherRecord
 	}
 	return nil
+}
+
+// Names reports whether the ack and its receipt are about r. The chain hash
+// covers r's payload and its id, and the id covers its type, subject and action.
+func (a *Ack) Names(r *record.Record) bool {
+	signed := a.Receipt
+	return a.RecordID == r.ID && a.ChainHash == record.ChainHash(a.Prev, r.PayloadHash, r.ID, a.SentAt) &&
+		(signed == nil || (signed.RecordID == r.ID && signed.Agent == r.Agent && signed.ChainHash == a.ChainHash))
 }

@@ -57,47 +57,45 @@ func (c *Chain) reach(seq int64, hash string, at Place) {
 func (c *Chain) reportCheckpoints() {
 	var points []*anchor
 	for _, seq := range slices.Sorted(maps.Keys(c.anchors)) {
-		points = append(points, slices.DeleteFunc(c.anchors[seq], func(a *anchor) bool { return a == c.head })...)
+		points = append(points, slices.DeleteFunc(slices.Clone(c.anchors[seq]), func(a *anchor) bool { return a == c.head })...)
 	}
 	if len(points) == 0 {
 		return
 	}
-	var held, failed *anchor
+	held := &anchor{}
 	for _, a := range points {
-		switch {
-		case a.held:
+		if a.held {
 			held = a
-		case a.reached && failed == nil:
-			// Every later checkpoint must fail too, and tells no more.
-			failed = a
-			c.Find(Remark{Kind: Rewritten, Seq: min(max(c.sum.Checkpoint, c.prunedThrough())+1, a.seq), LastSeq: a.seq, Place: a.at,
+		} else if a.reached { // every later checkpoint must fail too, and tells no more
+			c.Find(Remark{Kind: Rewritten, Seq: min(max(held.seq, c.prunedThrough())+1, a.seq), LastSeq: a.seq, Place: a.at,
 				Message: fmt.Sprintf("rewritten: record %d does not match the checkpoint, so it or an earlier one was changed and signed again, or the chain was rolled back and went on", a.seq)})
-		case a.reached || a.seq > c.seq:
-		case a.seq <= c.prunedThrough():
-			c.uncheck("the checkpoint is of record %d, which was pruned, so it holds none of the records that remain. "+
-				"A holder of the key can sign a prune too: use a later checkpoint, or confirm that the prune was meant.", a.seq)
-		case c.sum.LeftOut > 0:
-			c.uncheck("the checkpoint is of record %d, which is not in this bundle. Ask for one that was exported with --links, or with no filter.", a.seq)
-		default:
-			c.uncheck("the checkpoint is of record %d, which is missing or damaged.", a.seq)
-		}
-		if held != nil {
-			c.sum.Checkpoint = held.seq
+			return
 		}
 	}
-	if last := points[len(points)-1]; last.seq > c.accounted() {
+	if held.linkedFrom <= held.seq {
+		c.sum.Checkpoint = held.seq
+	}
+	// The latest checkpoint holds all that the earlier ones do.
+	switch last := points[len(points)-1]; {
+	case last.seq > c.accounted():
 		c.Find(Remark{Kind: RolledBack, Seq: c.accounted() + 1, LastSeq: last.seq, Place: c.end,
 			Message: "rolled back: the checkpoint counts them, but this copy of the chain ends before them"})
+	case !last.held && last.seq <= c.prunedThrough():
+		c.cannotCompare("the checkpoint is of record %d, which was pruned, so it holds none of the records that remain. "+
+			"A holder of the key can sign a prune too: use a later checkpoint, or confirm that the prune was meant.", last.seq)
+	case c.sum.LeftOut > 0 && c.sum.Records > 0 && c.sum.FirstSeq <= last.seq && (!last.held || c.sum.FirstSeq < last.linkedFrom):
+		c.cannotCompare("records that were left out lie between those shown and the checkpoint, so it cannot vouch for all of these. " +
+			"Ask for a bundle that was exported with --links, or with no filter.")
+	case !last.held && c.sum.LeftOut == 0:
+		c.cannotCompare("the checkpoint is of record %d, which is missing or damaged.", last.seq)
+	case last.seq < c.sum.LastSeq:
+		c.uncheck("the checkpoint does not hold %s, made after it.", span(max(last.seq+1, c.sum.FirstSeq), c.sum.LastSeq))
 	}
-	if held == nil || failed != nil {
-		return
-	}
-	if c.sum.Records > 0 && c.sum.FirstSeq < held.linkedFrom {
-		c.uncheck("the checkpoint does not hold the records before %d, because the links to them were left out. Ask for a bundle that was exported with --links, or with no filter.", held.linkedFrom)
-	}
-	if held.seq < c.sum.LastSeq {
-		c.uncheck("the checkpoint does not hold %s, made after it.", span(max(held.seq+1, c.sum.FirstSeq), c.sum.LastSeq))
-	}
+}
+
+func (c *Chain) cannotCompare(format string, args ...any) {
+	c.sum.CheckpointUnusable = true
+	c.uncheck(format, args...)
 }
 
 // accounted is the last record that was either seen, or reported missing against the head.

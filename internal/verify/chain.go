@@ -15,8 +15,12 @@ import (
 	"github.com/elydora/elydora-hook/internal/ui"
 )
 
-// maxSeq keeps the arithmetic on sequence numbers exact, here and in any JSON reader.
-const maxSeq = 1<<53 - 1
+const (
+	// maxSeq keeps the arithmetic on sequence numbers exact, here and in any JSON reader.
+	maxSeq = 1<<53 - 1
+	// maxPruneBytes bounds the payload of a prune record, which a report keeps.
+	maxPruneBytes = 32 << 10
+)
 
 // A Chain checks one agent's lines, given in their order, in bounded memory.
 //
@@ -106,7 +110,7 @@ func (c *Chain) Add(line *Line) {
 		c.gap(line)
 	case record.TypePrune:
 		var p journal.Pruned
-		if json.Unmarshal(r.Payload, &p) != nil || p.Through < 1 || p.Through >= seq {
+		if len(r.Payload) > maxPruneBytes || json.Unmarshal(r.Payload, &p) != nil || p.Through < 1 || p.Through >= seq {
 			find(Unreadable, "a prune record that does not say what went")
 		} else if c.sum.Pruned == nil || p.Through >= c.sum.Pruned.Through {
 			c.sum.Pruned, c.prune = &p, line
@@ -213,15 +217,15 @@ func (c *Chain) Finish(report *Report) {
 	c.reportHoles()
 	c.reportCheckpoints()
 	c.reportReceipts()
-	for _, list := range [][]Remark{c.findings.list, c.notes.list} {
-		slices.SortStableFunc(list, func(a, b Remark) int { return cmp.Compare(a.Seq, b.Seq) })
+	for _, all := range [][]Remark{c.findings.list, c.notes.list} {
+		slices.SortStableFunc(all, func(a, b Remark) int { return cmp.Compare(a.Seq, b.Seq) })
 	}
-	c.sum.OK = len(c.findings.list) == 0
+	c.sum.Findings = len(c.findings.list) + c.findings.more
+	c.sum.OK = c.sum.Findings == 0
 	report.Records += c.sum.Records
 	report.Agents = append(report.Agents, c.sum)
-	report.Findings, report.MoreFindings = append(report.Findings, c.findings.list...), report.MoreFindings+c.findings.more
-	report.Notes, report.MoreNotes = append(report.Notes, c.notes.list...), report.MoreNotes+c.notes.more
-	report.Unchecked = append(report.Unchecked, c.unchecked...)
+	report.MoreFindings += list(&report.Findings, c.findings.list) + c.findings.more
+	report.MoreNotes += list(&report.Notes, c.notes.list) + c.notes.more + list(&report.Unchecked, c.unchecked)
 }
 
 func (c *Chain) prunedThrough() int64 {

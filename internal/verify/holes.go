@@ -140,10 +140,14 @@ func (c *Chain) blameCut(seq int64) bool {
 func (c *Chain) reportHoles() {
 	through := c.prunedThrough()
 	for _, h := range c.holes {
+		if h.first > 1 { // a prune takes only from the start
+			c.reportHole(h)
+			continue
+		}
 		if h.last == through && h.hash != "" && h.hash != c.sum.Pruned.ChainHash {
 			c.Find(Remark{Kind: Rewritten, Seq: through + 1, Place: h.at, Message: "does not follow the last record that was pruned: it was replaced and signed again"})
 		}
-		if h.first = max(h.first, through+1); h.first <= h.last {
+		if h.first = through + 1; h.first <= h.last {
 			c.reportHole(h)
 		}
 	}

@@ -8,12 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"math"
 	"os"
-	"slices"
 
 	"github.com/elydora/elydora-hook/internal/checkpoint"
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -62,13 +63,11 @@ func Size(home *state.Home) (size int64) {
 	return size
 }
 
-// check reads the journal again if a prune took files from under it.
+// check starts again if a prune got in its way.
 func check(agent *state.Agent, options Options) *Chain {
 	for {
 		source := Open(agent)
-		chain := source.Check(options, nil)
-		now, _ := journal.Segments(agent)
-		if source.fault != nil || !slices.ContainsFunc(source.segments, func(s journal.Segment) bool { return !slices.Contains(now, s) }) {
+		if chain := source.Check(options, nil); !source.Moved() {
 			return chain
 		}
 	}
@@ -81,19 +80,39 @@ type Source struct {
 
 	agent     *state.Agent
 	headFault error
+	keysFault error
 	segments  []journal.Segment
+	start     string // see firstLine
 	fault     error
 }
 
 // Open reads the head before it lists the journal, so that no writer can make the journal look short.
 func Open(agent *state.Agent) *Source {
-	s := &Source{agent: agent, Identity: Identity{agent.ID, agent.Host, agent.KeyID, agent.PublicKey()}}
+	s := &Source{agent: agent, start: firstLine(agent), Identity: Identity{Agent: agent.ID, Host: agent.Host, KeyID: agent.KeyID, Key: agent.PublicKey()}}
 	head, err := agent.Head()
 	if s.headFault = err; err == nil {
 		s.Head = &head.Head
 	}
 	s.segments, s.fault = journal.Segments(agent)
+	s.ServerKeys, s.keysFault = receipt.Keys(agent)
 	return s
+}
+
+// firstLine is the journal's first file and line, which every prune changes.
+func firstLine(agent *state.Agent) string {
+	segments, _ := journal.Segments(agent)
+	for _, segment := range segments {
+		for line := range segment.Lines(0) {
+			return segment.Path + string(line.Bytes)
+		}
+	}
+	return ""
+}
+
+// Moved reports whether a prune has since taken records, or a server's key has come. Then a finding may be false.
+func (s *Source) Moved() bool {
+	keys, _ := receipt.Keys(s.agent)
+	return firstLine(s.agent) != s.start || len(keys) != len(s.ServerKeys)
 }
 
 type journalLine struct {
@@ -102,12 +121,21 @@ type journalLine struct {
 	err     error // the file could not be read on from here
 }
 
-// Check runs the journal through a chain, which the caller must finish. visit, if not nil, sees each line too.
-func (s *Source) Check(options Options, visit func(*Line)) *Chain {
+// A Visitor sees what a check sees, in order: each line, then any receipts for it.
+type Visitor interface {
+	Line(*Line)
+	Receipt(*receipt.Ack)
+}
+
+// Check runs the journal through a chain, which the caller must finish. visitor may be nil.
+func (s *Source) Check(options Options, visitor Visitor) *Chain {
 	chain := NewChain(s.Identity, s.Head, options.Checkpoints, Place{File: s.agent.Path(state.JournalFolder)})
 	if !s.checkFolder(chain) {
 		return chain
 	}
+	next, stop := iter.Pull(s.receipts())
+	defer stop()
+	receipts := ledger{next: next, chain: chain, visitor: visitor}
 	for line := range InParallel(s.lines(options.Progress), s.inspect) {
 		if line.err != nil {
 			chain.Find(Remark{Kind: Unreadable, Place: line.Place, Message: "the journal cannot be read: " + line.err.Error()})
@@ -117,14 +145,27 @@ func (s *Source) Check(options Options, visit func(*Line)) *Chain {
 		if line.Fault == nil && line.Action.WholeHash != "" {
 			chain.AddPayload(&line.Line, line.payload)
 		}
-		if visit != nil {
-			visit(&line.Line)
+		if visitor != nil {
+			visitor.Line(&line.Line)
 		}
+		receipts.advance(chain.seq, nil)
 	}
+	receipts.advance(math.MaxInt64, s.writtenSince())
 	if n := journal.Waiting(s.agent); n > 0 {
 		chain.Note(Remark{Kind: Waiting, Message: ui.Count(n, "record") + " in the spool, not yet signed or checked; the next call chains what waits"})
 	}
 	return chain
+}
+
+// writtenSince tells a record that was written and delivered during the check from one that is gone.
+func (s *Source) writtenSince() func(seq int64) bool {
+	var head state.Head
+	return func(seq int64) bool {
+		if seq > head.Seq {
+			head, _ = s.agent.Head() // with no head, no record is known to be new
+		}
+		return seq <= head.Seq
+	}
 }
 
 // checkFolder reports what is wrong beside the journal, and whether the records can be checked at all.
@@ -144,6 +185,9 @@ func (s *Source) checkFolder(chain *Chain) bool {
 	}
 	if s.headFault != nil {
 		chain.Find(head)
+	}
+	if s.keysFault != nil {
+		chain.Find(Remark{Kind: Unreadable, Message: "the server's keys cannot be read: " + s.keysFault.Error()})
 	}
 	switch {
 	case s.fault != nil:
@@ -178,26 +222,21 @@ func (s *Source) inspect(line *journalLine) {
 	if line.Inspect(s.Key); line.Fault != nil || line.Action.WholeHash == "" {
 		return
 	}
-	hash := sha256.New()
-	line.payload.File, _ = journal.WholePath(s.agent, line.Action.WholeHash)
-	line.payload.Bytes, line.payload.Err = s.CopyPayload(hash, line.Action.WholeHash)
-	line.payload.Hash = record.Encode(hash.Sum(nil))
+	found, hash := &line.payload, sha256.New()
+	found.File, _ = journal.WholePath(s.agent, line.Action.WholeHash)
+	f, err := s.OpenPayload(line.Action.WholeHash)
+	if found.Err = err; err == nil {
+		defer f.Close()
+		found.Bytes, found.Err = io.Copy(hash, f)
+		found.Hash = record.Encode(hash.Sum(nil))
+	}
 }
 
-// CopyPayload writes the file that should hold the whole payload with the given hash.
-func (s *Source) CopyPayload(to io.Writer, hash string) (int64, error) {
+// OpenPayload opens the file that should hold the whole payload with the given hash.
+func (s *Source) OpenPayload(hash string) (*os.File, error) {
 	path, ok := journal.WholePath(s.agent, hash)
 	if !ok {
-		return 0, fs.ErrNotExist
+		return nil, fs.ErrNotExist
 	}
-	f, err := durable.Open(path, os.O_RDONLY)
-	if err != nil {
-		return 0, err
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return 0, err
-	}
-	return io.Copy(to, io.LimitReader(f, info.Size()))
+	return durable.Open(path, os.O_RDONLY)
 }

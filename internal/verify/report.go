@@ -10,6 +10,7 @@ import (
 
 	"github.com/elydora/elydora-hook/internal/checkpoint"
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -48,6 +49,7 @@ const (
 	Waiting    Kind = "waiting"
 	Pruned     Kind = "pruned"
 	LeftOut    Kind = "left_out"
+	NoReceipt  Kind = "no_receipt"
 	NoKey      Kind = "no_private_key"
 )
 
@@ -89,6 +91,8 @@ type Identity struct {
 	Host  string           `json:"host"`
 	KeyID string           `json:"kid"`
 	Key   record.PublicKey `json:"public_key"`
+	// ServerKeys are those that its receipts are checked with.
+	ServerKeys []receipt.Key `json:"server_keys,omitempty"`
 }
 
 // A Summary is what was seen of one chain.
@@ -96,6 +100,7 @@ type Summary struct {
 	Identity
 	Fingerprint string `json:"fingerprint"`
 	OK          bool   `json:"ok"`
+	Findings    int    `json:"findings"`
 	Records     int64  `json:"records"` // those that bear the key's signature
 	FirstSeq    int64  `json:"first_seq"`
 	LastSeq     int64  `json:"last_seq"`
@@ -103,8 +108,10 @@ type Summary struct {
 	Receipts    int64  `json:"receipts"`
 	LeftOut     int64  `json:"left_out"`
 	// Checkpoint is the last record that a checkpoint was found to hold, or 0.
-	Checkpoint int64           `json:"checkpoint_seq"`
-	Pruned     *journal.Pruned `json:"pruned,omitempty"`
+	Checkpoint int64 `json:"checkpoint_seq"`
+	// CheckpointUnusable means that a checkpoint could not be compared, or not with all the records before it.
+	CheckpointUnusable bool            `json:"checkpoint_unusable"`
+	Pruned             *journal.Pruned `json:"pruned,omitempty"`
 }
 
 // A Report is the outcome of a check.
@@ -122,6 +129,18 @@ type Report struct {
 	MoreNotes int      `json:"more_notes"`
 	// Unchecked says what this check could not show.
 	Unchecked []string `json:"not_checked"`
+
+	// These are only for a bundle.
+	Bundle *Bundle  `json:"bundle,omitempty"`
+	Proved []string `json:"proved,omitempty"`
+}
+
+// Bundle is what a bundle says of itself, and who signed that.
+type Bundle struct {
+	Created  string   `json:"created"`
+	Filter   string   `json:"filter"`
+	Hash     string   `json:"hash"`
+	SealedBy []string `json:"sealed_by"` // fingerprints
 }
 
 // NewReport starts a report, for chains to add to. [Report.Conclude] ends it.
@@ -143,10 +162,13 @@ func (r *Report) Conclude(checkpoints []checkpoint.Checkpoint) {
 				ui.Count(c.Seq, "record") + ", but it is not here (or the checkpoint is another machine's)"})
 		}
 	}
-	r.Findings, r.MoreFindings = append(r.Findings, gone.list...), r.MoreFindings+gone.more
+	r.MoreFindings += list(&r.Findings, gone.list) + gone.more
 	if len(checkpoints) == 0 && r.Records > 0 {
-		r.Unchecked = append(r.Unchecked, "Whether the history was rolled back, lost a whole agent, or was rewritten by a holder of the key. "+
-			"A checkpoint that was kept elsewhere shows that: see --checkpoint.")
+		text := "Whether the history was rolled back, lost a whole agent, or was rewritten by a holder of the key"
+		if slices.ContainsFunc(r.Agents, func(s Summary) bool { return s.Receipts > 0 }) {
+			text += ", with its receipts removed"
+		}
+		r.Unchecked = append(r.Unchecked, text+". A checkpoint that was kept elsewhere shows that: see --checkpoint.")
 	}
 	if r.Records == 0 && len(r.Findings) == 0 {
 		r.Findings = append(r.Findings, Remark{Kind: NoRecords, Message: "there are no records, so nothing is verified"})
@@ -154,11 +176,26 @@ func (r *Report) Conclude(checkpoints []checkpoint.Checkpoint) {
 	r.OK = len(r.Findings) == 0
 }
 
-// These bound what is listed for one agent.
+// Reject ends a report on evidence of which no part can be vouched for.
+func (r *Report) Reject(why Remark) {
+	rejected := NewReport()
+	rejected.Findings, rejected.MoreFindings = append([]Remark{why}, r.Findings...), r.MoreFindings
+	*r = *rejected
+}
+
+// These bound what is listed for one agent, and for all.
 const (
 	maxFindings = 50
 	maxNotes    = 20
+	maxListed   = 200
 )
+
+// list adds as many items as a report takes, and returns the number of the others.
+func list[T any](to *[]T, items []T) (more int) {
+	n := min(len(items), max(0, maxListed-len(*to)))
+	*to = append(*to, items[:n]...)
+	return len(items) - n
+}
 
 // remarks is a bounded list, in which the same remark about neighbouring records is one.
 type remarks struct {
@@ -170,9 +207,9 @@ type remarks struct {
 
 func (rs *remarks) add(r Remark) {
 	r.LastSeq = max(r.Seq, r.LastSeq)
-	for _, list := range [][]Remark{rs.latest, rs.list} {
-		for i := len(list) - 1; i >= 0; i-- {
-			if list[i].absorb(r) {
+	for _, known := range [][]Remark{rs.latest, rs.list} {
+		for i := len(known) - 1; i >= 0; i-- {
+			if known[i].absorb(r) {
 				return
 			}
 		}

@@ -3,6 +3,7 @@ package verify
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -10,6 +11,13 @@ import (
 
 // Print writes the report for a person, with the verdict last.
 func (r *Report) Print(out io.Writer) {
+	if b := r.Bundle; b != nil {
+		fmt.Fprintf(out, "Bundle exported at %s", ui.Line(b.Created))
+		if b.Filter != "" {
+			fmt.Fprintf(out, " with the filter %s", ui.Line(b.Filter))
+		}
+		fmt.Fprint(out, "\n\n")
+	}
 	for _, agent := range r.Agents {
 		verdict := "ok    "
 		if !agent.OK {
@@ -17,15 +25,18 @@ func (r *Report) Print(out io.Writer) {
 		}
 		fmt.Fprintf(out, "%s  %s  %s\n", verdict, ui.Line(agent.Agent), agent.counts())
 		if agent.Fingerprint != "" {
-			fmt.Fprintf(out, "        key fingerprint %s\n", agent.Fingerprint)
+			fmt.Fprintf(out, "        key fingerprint %s%s\n", agent.Fingerprint, r.aboutSeal(agent))
+		}
+		for _, key := range agent.ServerKeys {
+			fmt.Fprintf(out, "        server key      %s\n", key.Public.Fingerprint())
 		}
 	}
 	printRemarks(out, "Notes", r.Notes, r.MoreNotes)
-	if len(r.Unchecked) > 0 {
-		fmt.Fprint(out, "\nNot checked:\n")
-	}
-	for _, text := range r.Unchecked {
-		fmt.Fprintf(out, "  - %s\n", ui.Line(text))
+	printList(out, "Proved", r.Proved)
+	if r.Bundle != nil {
+		printList(out, "Not proved", r.Unchecked)
+	} else {
+		printList(out, "Not checked", r.Unchecked)
 	}
 	if r.OK || r.Findings[0].Kind != NoRecords {
 		printRemarks(out, "Findings", r.Findings, r.MoreFindings)
@@ -38,7 +49,11 @@ func (r *Report) Print(out io.Writer) {
 func (r *Report) Verdict() string {
 	switch {
 	case r.OK:
-		return fmt.Sprintf("Verified: %s of %s.", ui.Count(r.Records, "record"), ui.Count(len(r.Agents), "agent"))
+		text := fmt.Sprintf("Verified: %s of %s", ui.Count(r.Records, "record"), ui.Count(len(r.Agents), "agent"))
+		if slices.ContainsFunc(r.Agents, func(s Summary) bool { return s.CheckpointUnusable }) {
+			text += ", but NOT all against the checkpoint (see above)"
+		}
+		return text + "."
 	case r.Findings[0].Kind == NoRecords:
 		return "NOT VERIFIED: there are no records."
 	}
@@ -56,10 +71,26 @@ func (s Summary) counts() string {
 	if s.LeftOut > 0 {
 		parts = append(parts, ui.Number(s.LeftOut)+" left out")
 	}
-	if s.Checkpoint > 0 {
+	if s.Checkpoint > 0 && !s.CheckpointUnusable {
 		parts = append(parts, fmt.Sprintf("matches the checkpoint at record %d", s.Checkpoint))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (r *Report) aboutSeal(agent Summary) string {
+	if r.Bundle != nil && !slices.Contains(r.Bundle.SealedBy, agent.Fingerprint) {
+		return " (DID NOT SEAL THIS BUNDLE)"
+	}
+	return ""
+}
+
+func printList(out io.Writer, title string, texts []string) {
+	if len(texts) > 0 {
+		fmt.Fprintf(out, "\n%s:\n", title)
+	}
+	for _, text := range texts {
+		fmt.Fprintf(out, "  - %s\n", ui.Line(text))
+	}
 }
 
 func printRemarks(out io.Writer, title string, list []Remark, more int) {
