@@ -11,7 +11,7 @@ func cursor() Host {
 	h.Fields.Result = []string{"tool_output", "error_message"}
 	h.Fields.Writers = append(h.Fields.Writers, "Delete", "StrReplace")
 	h.Fields.Continued = has("loop_count")
-	h.Fields.Failure = has("tool_output.@fromstr.exitCode")
+	h.Fields.Failure = has("tool_output.@fromstr.exitCode", "tool_output.@fromstr.isError")
 
 	// Silence counts as a failed hook.
 	pass, context := says("{}"), says(`{"additional_context":"$value"}`)

@@ -14,7 +14,7 @@ func gemini() Host {
 	h := Host{Name: "Gemini CLI", Version: "0.61.0", Ran: true, Fields: geminiFields()}
 	h.Config = geminiConfig
 	h.Marks = [][]Sign{has("hook_event_name", "timestamp", "transcript_path")}
-	h.Fields.ExitCode = []Sign{{"tool_response.llmContent", "\nExit Code: "}}
+	h.Fields.ExitCode = []Sign{{"tool_response.llmContent", "\nExit Code: "}, {"tool_response.llmContent", "\nSignal: "}}
 
 	refuse, context, endTurn := says(refuseJSON), says(contextJSON), says(endTurnJSON)
 	h.add(

@@ -15,8 +15,13 @@ func grok() Host {
 		Paths:    []string{"target_file", "target_directory", "tool_input.path"},
 		Readers:  []string{"read_file", "list_dir", "grep"},
 		Writers:  []string{"write", "search_replace", "apply_patch"},
-		Failure:  has("toolResult.exit_code", "toolResult.timed_out", "toolResult.FileNotFound"),
 	}
+	// A file tool that failed is an ordinary result, whose one key names the cause. A search that finds nothing exits 1.
+	h.Fields.Failure = has(
+		`toolResult.[{type,exit_code}].#(type=="Bash").exit_code`, "toolResult.[exit_code].#(>1)", "toolResult.timed_out",
+		"toolResult.FileNotFound", "toolResult.NotFound", "toolResult.IsADirectory", "toolResult.IsAFile",
+		"toolResult.NoMatchesFound", "toolResult.MultipleMatchesFound", "toolResult.InvalidInput",
+	)
 
 	pre, post := &h.Events[0], &h.Events[1]
 	pre.Deny, pre.Rewrite, pre.Context = exitDeny(refuseJSON), says(rewriteJSON), says(contextJSON)
