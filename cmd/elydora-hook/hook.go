@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"os/signal"
 	"strings"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/elydora/elydora-hook/hooks"
 	"github.com/elydora/elydora-hook/hooks/audit"
@@ -53,6 +55,8 @@ func (e entry) home(program string) (*state.Home, error) {
 
 // runHook is the whole path of one call: guard, record, answer.
 func runHook(program string, args []string) int {
+	// Kimi Code sends SIGTERM to its last hook as it exits. The record is finished first; every wait here has a deadline.
+	signal.Ignore(syscall.SIGTERM)
 	e := parseEntry(args)
 	setup := hooks.Config{Name: state.ProgramName, Args: append([]string{program}, e.args...)}
 	home, err := e.home(program)
