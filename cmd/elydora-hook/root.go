@@ -72,6 +72,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	}
 	group(
 		"Set up",
+		installCommand, uninstallCommand, statusCommand, agentsCommand,
 	)
 	group(
 		"Stop",

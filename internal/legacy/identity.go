@@ -69,6 +69,12 @@ func (h Home) ReadIdentity(ref Ref) (Identity, error) {
 	return id, nil
 }
 
+// ServerFiles maps the names of the files that say what the server last knew of an identity to where they lie.
+func (h Home) ServerFiles(ref Ref) map[string]string {
+	files, _ := h.locate(ref)
+	return map[string]string{chainFile: files.chain, StatusFile: files.status}
+}
+
 func (h Home) locate(ref Ref) (identityFiles, error) {
 	if ref == (Ref{}) {
 		return identityFiles{}, ErrNoIdentity

@@ -82,6 +82,9 @@ func (f *File) Write(data []byte, step Step) {
 	f.New, f.step = append([]byte{}, data...), min(f.step, step)
 }
 
+// Mode is the mode that the file will have.
+func (f *File) Mode() fs.FileMode { return f.mode }
+
 // Chmod sets the file's mode, on systems that have modes.
 func (f *File) Chmod(mode fs.FileMode) {
 	if hasModes {

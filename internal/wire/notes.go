@@ -78,8 +78,6 @@ func (n *notes) save(step plan.Step) {
 	n.file.Write(append(data, '\n'), step)
 }
 
-func (j *Job) wasInstalled() bool { return len(j.notes.Hosts[j.Host.ID]) > 0 }
-
 // writeFile changes a host's file, and notes what that brings into being.
 func (j *Job) writeFile(file *plan.File, data []byte, step plan.Step) {
 	if file.Old == nil {

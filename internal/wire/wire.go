@@ -53,8 +53,10 @@ type Job struct {
 	Files []string
 	// Found counts the program's entries that were there before, and Replaced the predecessor's.
 	Found, Replaced int
-	// Warnings do not stop the work.
-	Warnings []string
+	// Remarks tell the user what else was done. Warnings do not stop the work.
+	Remarks, Warnings []string
+	// Applied, if set, is called once the plan has been.
+	Applied func()
 
 	in      *Installer
 	machine machine.Machine
@@ -105,15 +107,30 @@ func unknownHost(name string) error {
 	return fmt.Errorf("there is no host %.80q; the hosts are %s", name, strings.Join(ids, ", "))
 }
 
-// Present returns the hosts that are on the machine, or were installed, and have an event that the program wants.
-func (in *Installer) Present() (hosts []*platforms.Host) {
+// Present returns the hosts that are on the machine, or have entries, and have an event that the program wants.
+func (in *Installer) Present(older Predecessor) (hosts []*platforms.Host) {
 	for _, host := range platforms.All() {
-		j, err := in.newJob(host)
-		if len(in.events(host, platforms.File{})) > 0 && (in.Machine.Has(host) || err == nil && j.wasInstalled()) {
+		if len(in.events(host, platforms.File{})) > 0 && (in.Machine.Has(host) || in.Installed(host) || in.hasOlder(host, older)) {
 			hosts = append(hosts, host)
 		}
 	}
 	return hosts
+}
+
+// Installed reports whether a host was installed and not uninstalled. Only [Installer.Inspect] says whether it works.
+func (in *Installer) Installed(host *platforms.Host) bool {
+	j, err := in.newJob(host)
+	return err == nil && len(j.notes.Hosts[host.ID]) > 0
+}
+
+func (in *Installer) hasOlder(host *platforms.Host, older Predecessor) bool {
+	j, err := in.newJob(host)
+	if err != nil || older == nil {
+		return false
+	}
+	j.older = older
+	_ = j.planEntries() // an install reports what is wrong
+	return j.Replaced > 0
 }
 
 // events lists what goes in a file.

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/elydora"
+	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/remote"
+	"github.com/elydora/elydora-hook/internal/setup"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+// identityFlags are those of Elydora's SDKs, for an agent that is already registered on a server.
+type identityFlags struct {
+	given              setup.Given
+	keyFile, tokenFile string
+	// secretGiven names a flag that carried a secret itself.
+	secretGiven string
+}
+
+func (f *identityFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.given.ID, "agent-id", "", "use the agent with this `ID`, as registered on a server")
+	flags.StringVar(&f.given.Org, "org-id", "", "the `ID` of its organisation")
+	flags.StringVar(&f.given.KeyID, "kid", "", "the `ID` of its key (default: the agent id and -key-1)")
+	flags.StringVar(&f.given.BaseURL, "base-url", "", "the `URL` of its server; there is no default")
+	flags.StringVar(&f.keyFile, "private-key-file", "", "the owner-only `FILE` with its key (default: a hidden prompt)")
+	flags.StringVar(&f.tokenFile, "token-file", "", "the owner-only `FILE` with the server's token (default: a hidden prompt)")
+	for _, name := range []string{"private-key", "token"} {
+		flags.Func(name, "", func(string) error {
+			f.secretGiven = name
+			return nil
+		})
+		_ = flags.MarkHidden(name)
+	}
+}
+
+// read returns nil if no identity is asked for.
+func (f *identityFlags) read(c *cli, home *state.Home, hosts int) (*setup.Given, error) {
+	given := f.given
+	if given == (setup.Given{}) && f.keyFile == "" && f.tokenFile == "" {
+		return nil, nil
+	}
+	switch {
+	case given.ID == "":
+		return nil, errors.New(`these flags need --agent-id; to register this machine's agents on a server, install and then run "elydora-hook connect"`)
+	case hosts != 1:
+		return nil, errors.New("an agent id belongs to one host; name exactly one")
+	}
+	err := state.CheckAgentID(given.ID)
+	if err != nil {
+		return nil, err
+	}
+	isNew := home.Agent(given.ID).Fault != nil
+	if isNew && (given.Org == "" || given.BaseURL == "") {
+		return nil, fmt.Errorf("%s is not on this machine yet, so it needs --org-id and --base-url, which has no default", given.ID)
+	}
+	if given.BaseURL != "" {
+		if given.BaseURL, err = elydora.BaseURL(given.BaseURL); err != nil {
+			return nil, fmt.Errorf("--base-url: %w", err)
+		}
+	}
+	if isNew || f.keyFile != "" {
+		if given.Key, err = c.readKey(f.keyFile); err != nil {
+			return nil, err
+		}
+	}
+	if f.tokenFile != "" {
+		given.Token, err = c.readToken(f.tokenFile)
+	} else if isNew && ui.IsTerminal(os.Stdin) {
+		var typed []byte
+		if typed, err = c.askSecret("Token (hidden; empty for none): "); len(typed) > 0 {
+			given.Token, err = remote.ParseToken(typed)
+		}
+	}
+	return &given, err
+}
+
+func (c *cli) readKey(file string) (*record.Key, error) {
+	var data []byte
+	err := errors.New("there is no terminal to ask for the key; pass --private-key-file FILE")
+	if file != "" {
+		data, err = durable.ReadSecret(file)
+	} else if ui.IsTerminal(os.Stdin) {
+		data, err = c.askSecret("Private key (hidden): ")
+	}
+	if err != nil {
+		return nil, err
+	}
+	key, err := record.ParseKey(strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", cmp.Or(file, "what was typed"), err)
+	}
+	return key, nil
+}

@@ -1,0 +1,68 @@
+package setup
+
+import (
+	"os"
+	"path"
+	"slices"
+
+	"github.com/elydora/elydora-hook/internal/durable"
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// Purgeable lists the identities that a purge of the given hosts deletes. No hosts means all.
+func (s *Setup) Purgeable(hosts []*platforms.Host) ([]*state.Agent, error) {
+	agents, err := s.Home.Agents()
+	return slices.DeleteFunc(agents, func(a *state.Agent) bool {
+		return len(hosts) > 0 && !slices.ContainsFunc(hosts, func(h *platforms.Host) bool { return h.ID == a.Host })
+	}), err
+}
+
+// Purge deletes identities with their keys and records.
+func (s *Setup) Purge(agents []*state.Agent) error {
+	for _, agent := range agents {
+		if agent.IsLive() {
+			if err := durable.Remove(agent.LiveFile().Path); err != nil {
+				return err
+			}
+		}
+		// A link in the folder's place goes, and what it leads to stays.
+		if err := durable.RemoveAll(agent.Path()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PurgeAll deletes the rest of the state folder, once no entry and no identity is left. It goes
+// by name, since --state may have named a folder with other things in it, and returns what it kept.
+func (s *Setup) PurgeAll() (kept []string, err error) {
+	if err := journal.RemoveTempSpools(s.Home); err != nil {
+		return nil, err
+	}
+	if err := s.Remove(); err != nil {
+		return nil, err
+	}
+	entries, _ := os.ReadDir(s.Home.Dir)
+	for _, entry := range entries {
+		if !isOurs(entry.Name()) {
+			kept = append(kept, entry.Name())
+		} else if err := durable.RemoveAll(s.Home.Path(entry.Name())); err != nil {
+			return nil, err
+		}
+	}
+	_ = os.Remove(s.Home.Dir) // only if it is empty
+	return kept, nil
+}
+
+// isOurs knows what elydora-hook makes in the state folder, beside identities and the program.
+func isOurs(name string) bool {
+	patterns := []string{
+		"hosts", state.SenderFolder, state.RemoteFreezeFolder, "server-token.json", "error.log*", "freeze.*", durable.TempPrefix + "*",
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}

@@ -1,0 +1,88 @@
+package status
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/duration"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+// WriteText prints the report for a person: a line for each host, and under it what was found.
+func (r *Report) WriteText(w io.Writer) {
+	width, problems := 0, len(r.Problems)
+	for _, a := range r.Agents {
+		width, problems = max(width, len(a.Host)), problems+len(a.Problems)
+	}
+	for _, a := range r.Agents {
+		fmt.Fprintf(w, "%-*s  %-7s  %s\n", width, a.Host, a.word(), ui.Line(r.setup.Tilde(r.summary(a))))
+		a.write(w, "  ")
+	}
+	if len(r.Agents) > 0 {
+		fmt.Fprintln(w)
+	}
+	r.write(w, "")
+	if len(r.NotInstalled) > 0 {
+		fmt.Fprintf(w, "On this machine but not guarded: %s. Run \"%s install\".\n", strings.Join(r.NotInstalled, ", "), ui.Line(r.setup.Command))
+	}
+	if r.Healthy {
+		fmt.Fprintf(w, "%s, no problems.\n", ui.Count(len(r.Agents), "host"))
+	} else {
+		fmt.Fprintf(w, "%s, %s.\n", ui.Count(len(r.Agents), "host"), ui.Count(problems, "problem"))
+	}
+}
+
+func (f *Findings) write(w io.Writer, indent string) {
+	for _, problem := range f.Problems {
+		fmt.Fprintf(w, "%sproblem: %s\n", indent, ui.Line(problem))
+	}
+	for _, note := range f.Notes {
+		fmt.Fprintf(w, "%snote: %s\n", indent, ui.Line(note))
+	}
+}
+
+func (a *Agent) word() string {
+	switch {
+	case !a.Healthy:
+		return "PROBLEM"
+	case a.Frozen:
+		return "FROZEN"
+	}
+	return "ok"
+}
+
+func (r *Report) summary(a *Agent) string {
+	parts := []string{"not configured"}
+	if a.Configured {
+		parts[0] = "configured in " + strings.Join(a.Files, ", ")
+	}
+	if a.Configured && !slices.Equal(a.Entries, []string{Own}) {
+		parts[0] += " (" + strings.Join(a.Entries, " and ") + ")"
+	}
+	if a.LastSeen == nil {
+		parts = append(parts, "not yet seen running")
+	} else {
+		parts = append(parts, "last seen running "+ago(r.now.Sub(*a.LastSeen)))
+	}
+	if a.Records > 0 {
+		parts = append(parts, ui.Count(a.Records, "record"))
+	}
+	if a.Frozen && !a.Healthy {
+		parts = append(parts, "frozen")
+	}
+	return strings.Join(parts, "; ")
+}
+
+func ago(d time.Duration) string {
+	for _, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
+		if d >= unit {
+			return duration.Format(d.Truncate(unit)) + " ago"
+		}
+	}
+	return "just now"
+}
+
+func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
