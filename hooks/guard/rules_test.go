@@ -3,13 +3,17 @@ package guard_test
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/elydora/elydora-hook/internal/fixture"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/testenv"
+	"github.com/elydora/elydora-hook/platforms"
 )
 
 // withExamples is a home with the example rules.
@@ -126,6 +130,38 @@ func TestCheckShowsTheRuleAndChangesNothing(t *testing.T) {
 	for dir, want := range map[string]int{h.State.Dir: 1, h.Project: 0} {
 		if entries, _ := os.ReadDir(dir); len(entries) != want {
 			t.Errorf("%s holds %v", dir, entries)
+		}
+	}
+}
+
+func TestTripwiresSeeEachHostsOwnPayloads(t *testing.T) {
+	t.Parallel()
+	fixtures, err := fixture.Load(filepath.Join(testenv.Root(), "fixtures", "golden"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	h, tried := testenv.New(t), map[string]bool{}
+	for _, f := range fixtures {
+		if f.Record == nil || f.Record.Kind != "request" || f.Record.Host != "" {
+			continue
+		}
+		rule := ""
+		if len(f.Record.Paths) > 0 {
+			rule = fmt.Sprintf("path = %q", path.Base(f.Record.Paths[0]))
+		} else if slices.Contains(f.Record.Commands, "echo hello") {
+			rule = `command = "echo hello"`
+		} else {
+			continue
+		}
+		tried[f.Host+" "+rule[:4]] = true
+		h.Write(".elydora/config.toml", "[[tripwire]]\nname = 'mine'\n"+rule)
+		if got := h.Hook(f.Host, f.Event, string(f.Stdin)); !strings.Contains(got.Stdout+got.Stderr, "tripwire") {
+			t.Errorf("%s, with %s: %s", f.Path, rule, got)
+		}
+	}
+	for _, host := range platforms.All() {
+		if !tried[host.ID+" path"] || !tried[host.ID+" comm"] {
+			t.Errorf("%s has no fixture of a file tool, or none of a shell", host.ID)
 		}
 	}
 }

@@ -261,3 +261,14 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkCheck(b *testing.B) {
+	w := newWorld(b)
+	for _, line := range []string{"go test ./... | tail -n 40", "rm -rf build", "npx prettier --write package.json", "sed -i s/dark/light/ ~/.claude/settings.json"} {
+		b.Run(line, func(b *testing.B) {
+			for b.Loop() {
+				w.shell(line)
+			}
+		})
+	}
+}

@@ -75,9 +75,14 @@ func join(p, dir string) string {
 
 // Disk follows links and wildcards, and remembers what it saw. The zero value is ready.
 type Disk struct {
-	links   map[string]string // "" for what is not a link
+	seen    map[string]entry
 	lookups int
 	walked  int
+}
+
+type entry struct {
+	target  string // of a link
+	missing bool
 }
 
 // Names gives the names of p as seen from dir: as written, and, if that
@@ -116,7 +121,7 @@ func (d *Disk) Real(p string) string {
 			continue
 		}
 		next := done + "/" + name
-		target := d.link(next)
+		target := d.link(done, next)
 		if target == "" || links == maxLinks {
 			done = next
 			continue
@@ -132,17 +137,21 @@ func (d *Disk) Real(p string) string {
 	return path.Clean(done + "/")
 }
 
-func (d *Disk) link(p string) string {
-	target, seen := d.links[p]
+// link is the target of the link at p, in the folder parent, or "" if p is no link.
+func (d *Disk) link(parent, p string) string {
+	found, seen := d.seen[p]
 	// Looking at a network share that a call merely names could take seconds.
 	if seen || strings.HasPrefix(p, "//") {
-		return target
+		return found.target
 	}
-	if d.links == nil {
-		d.links = map[string]string{}
+	if d.seen == nil {
+		d.seen = map[string]entry{}
 	}
-	d.lookups++
-	target, _ = os.Readlink(p)
-	d.links[p] = filepath.ToSlash(target)
-	return d.links[p]
+	if found.missing = d.seen[parent].missing; !found.missing {
+		d.lookups++
+		target, err := os.Readlink(p)
+		found = entry{filepath.ToSlash(target), os.IsNotExist(err)}
+	}
+	d.seen[p] = found
+	return found.target
 }
