@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -148,7 +147,7 @@ func TestTripwiresSeeEachHostsOwnPayloads(t *testing.T) {
 		rule := ""
 		if len(f.Record.Paths) > 0 {
 			rule = fmt.Sprintf("path = %q", path.Base(f.Record.Paths[0]))
-		} else if slices.Contains(f.Record.Commands, "echo hello") {
+		} else if strings.HasSuffix(strings.Join(f.Record.Commands, ";"), "echo hello") {
 			rule = `command = "echo hello"`
 		} else {
 			continue
@@ -160,7 +159,8 @@ func TestTripwiresSeeEachHostsOwnPayloads(t *testing.T) {
 		}
 	}
 	for _, host := range platforms.All() {
-		if !tried[host.ID+" path"] || !tried[host.ID+" comm"] {
+		// Prime has no file tool.
+		if !tried[host.ID+" path"] && host.ID != "prime" || !tried[host.ID+" comm"] {
 			t.Errorf("%s has no fixture of a file tool, or none of a shell", host.ID)
 		}
 	}

@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"github.com/elydora/elydora-hook/internal/machine"
+	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/shell"
+	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/where"
 	"github.com/elydora/elydora-hook/internal/wire"
 	"github.com/elydora/elydora-hook/platforms"
 )
-
-// shortName is what our files and handlers in a host's config are named after.
-const shortName = "elydora"
 
 // These bound the work of a call that changes configs over and over.
 const (
@@ -36,12 +35,12 @@ type hostFile struct {
 func mayBeConfig(file string) bool {
 	folder, name := path.Split(strings.ToLower(file))
 	return slices.Contains([]string{".json", ".jsonc", ".toml"}, path.Ext(name)) ||
-		containsAny(name, "hooks", shortName) || strings.HasSuffix(folder, "/hooks/")
+		containsAny(name, "hooks", setup.ShortName) || strings.HasSuffix(folder, "/hooks/")
 }
 
 func (c *checker) installer(project string) *wire.Installer {
 	m := machine.Machine{OS: runtime.GOOS, Home: c.call.Home, Project: project, Env: c.Getenv}
-	return &wire.Installer{Machine: m, Name: program, Short: shortName, Verb: []string{"run"}}
+	return setup.On(m, &state.Home{Dir: c.StateDir}, "").Installer
 }
 
 // projectOf is the folder whose settings a file would be: the one above its last hidden folder.
@@ -64,7 +63,7 @@ func (c *checker) hostFiles(project string) []hostFile {
 	var files []hostFile
 	m := c.installer(project).Machine
 	for _, host := range platforms.All() {
-		for _, listed := range m.Sensitive(host, shortName) {
+		for _, listed := range m.Sensitive(host, setup.ShortName) {
 			files = append(files, hostFile{host, listed, c.namesOfListed(listed), project})
 		}
 	}
@@ -127,7 +126,7 @@ func (c *checker) weigh(f hostFile, file string, e edits) string {
 		return "switch hooks off in " + file
 	}
 	harm := in.Harm(f.host, f.listed, []byte(before), nil)
-	if harm == "" || e.vague && !containsAny(strings.ToLower(hint), "hook", shortName, "tooluse") {
+	if harm == "" || e.vague && !containsAny(strings.ToLower(hint), "hook", setup.ShortName, "tooluse") {
 		return ""
 	}
 	return "remove " + file + ", which our hooks need, or change it in a way that cannot be checked (a file tool may edit its other settings)"

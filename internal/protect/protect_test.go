@@ -27,7 +27,6 @@ func newWorld(t testing.TB) *world {
 	w := &world{t, home, map[string]string{}}
 	w.must(err)
 	in := (&checker{Guarded: w.guarded(), call: w.call()}).installer(home + "/app")
-	in.Program, in.Dir = home+"/.elydora/bin/elydora-hook", home+"/.elydora"
 	in.Wants = func(_ *platforms.Host, e *platforms.Event) bool { return e.Phase == platforms.PreTool }
 	for _, host := range platforms.All() {
 		files, err := in.Print(host)
@@ -222,9 +221,9 @@ func TestEveryHostsEntriesAreGuarded(t *testing.T) {
 			t.Errorf("writing %s as it is would %s", file, offence)
 		}
 	}
-	m := (&checker{Guarded: w.guarded(), call: w.call()}).installer("/app").Machine
+	in := (&checker{Guarded: w.guarded(), call: w.call()}).installer("/app")
 	for _, host := range platforms.All() {
-		for _, file := range m.Sensitive(host, shortName) {
+		for _, file := range in.Machine.Sensitive(host, in.Short) {
 			if !mayBeConfig(file) {
 				t.Errorf("mayBeConfig passes over %s", file)
 			}

@@ -123,8 +123,10 @@ func (r *reader) add(c *Command, words []Word) {
 	r.depth--
 }
 
-// ProgramName is a program's name without its folder or Windows extension.
+// ProgramName is a program's name without its folder or Windows extension,
+// and without the "!" that marks a command in a notebook's cell.
 func ProgramName(program string) string {
+	program = strings.TrimPrefix(program, "!")
 	name := where.Fold(program[strings.LastIndexAny(program, `/\`)+1:])
 	if n := len(name) - len(".exe"); n > 0 && (strings.EqualFold(name[n:], ".exe") || strings.EqualFold(name[n:], ".cmd")) {
 		return name[:n]

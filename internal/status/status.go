@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/freeze"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/state"
@@ -47,7 +48,9 @@ type Report struct {
 	Findings
 	Agents []*Agent `json:"agents"`
 	// NotInstalled lists the hosts that are on the machine and that nothing guards.
-	NotInstalled []string `json:"not_installed"`
+	NotInstalled []string       `json:"not_installed"`
+	Freezes      []Freeze       `json:"freezes"`
+	Grants       []freeze.Grant `json:"grants"`
 
 	setup    *setup.Setup
 	settings *config.Config
@@ -98,7 +101,7 @@ func Collect(s *setup.Setup, settings *config.Config, named []*platforms.Host) *
 		}
 	}
 
-	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkStateFaults} {
+	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkFreezes, checkStateFaults} {
 		check(r)
 	}
 	r.Healthy = len(r.Problems) == 0

@@ -24,6 +24,7 @@ func (r *Report) WriteText(w io.Writer) {
 	if len(r.Agents) > 0 {
 		fmt.Fprintln(w)
 	}
+	r.writeFreezes(w)
 	r.write(w, "")
 	if len(r.NotInstalled) > 0 {
 		fmt.Fprintf(w, "On this machine but not guarded: %s. Run \"%s install\".\n", strings.Join(r.NotInstalled, ", "), ui.Line(r.setup.Command))
