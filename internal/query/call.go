@@ -84,14 +84,6 @@ func (c *Call) Took() (took time.Duration, ok bool) {
 	return took, took >= 0
 }
 
-// Changed returns the files that the call changed, or may have if it has no result.
-func (c *Call) Changed() []string {
-	if status := c.Status(); !c.Writes() || status == Denied || status == Failed {
-		return nil
-	}
-	return c.Files()
-}
-
 // Secrets counts what was masked. A result often repeats the request's input, so it takes the larger count, not the sum.
 func (c *Call) Secrets() int {
 	if c.Result != nil {

@@ -33,7 +33,7 @@ const None = -1
 // Match reports whether a record passes every condition but Last.
 func (f *Filter) Match(r *Record) bool {
 	return f.matchPlace(r) && (!f.Denied || r.Decision == record.Deny) && (!f.Failed || r.Outcome == record.Failed) &&
-		(!f.Changed || r.Writes() && r.Decision != record.Deny && r.Outcome != record.Failed) && f.matchText(r)
+		(!f.Changed || r.Decision != record.Deny && len(r.written(r.Outcome == record.Failed)) > 0) && f.matchText(r)
 }
 
 func (f *Filter) matchCall(c *Call) bool {
@@ -45,7 +45,7 @@ func (f *Filter) matchCall(c *Call) bool {
 func (f *Filter) matchPlace(r *Record) bool {
 	return f.overlaps(r.Signed.IssuedAt, r.Signed.IssuedAt) && f.matchAgent(r.Host, r.Agent.ID) &&
 		(strings.HasPrefix(r.Session, f.Session) || strings.HasPrefix(r.ParentSession, f.Session)) &&
-		(f.Project == "" || r.Dir == f.Project || Relative(r.Dir, strings.TrimRight(f.Project, `/\`)) != r.Dir) &&
+		(f.Project == "" || r.Dir != "" && inside(r.Dir, f.Project)) &&
 		(f.Tool == nil || r.IsCall() && f.Tool.MatchString(r.Tool))
 }
 

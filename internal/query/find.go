@@ -18,7 +18,8 @@ const (
 // The id is a full one, a short one, or the start of either. It ignores the query's filter.
 func (q *Query) Find(id string) (*Record, *Call, error) {
 	defer q.progress.Clear()
-	if id = strings.ToLower(strings.TrimSpace(id)); len(id) < minIDLength {
+	// An id copied from a spreadsheet may have an apostrophe before it.
+	if id = strings.ToLower(strings.Trim(id, "' ")); len(id) < minIDLength {
 		return nil, nil, fmt.Errorf("%q is too short for an id; give at least %d characters of one that \"%s log\" prints", id, minIDLength, state.ProgramName)
 	}
 	q.filter, q.sieve = Filter{}, &sieve{inLine: []clue{{texts: [][]byte{[]byte(id)}}}}

@@ -3,9 +3,8 @@ package query
 import (
 	"encoding/json"
 	"fmt"
-	"path"
-	"path/filepath"
-	"slices"
+	"cmp"
+	"errors"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/where"
 	"github.com/elydora/elydora-hook/platforms"
 )
 
@@ -103,34 +103,39 @@ func (r *Record) Uncut() (*Record, []byte, error) {
 	return &uncut, payload, nil
 }
 
-// Writes reports whether the call is one that changes the files at its paths.
-func (r *Record) Writes() bool {
-	// A shell command has paths only if it applies a patch.
-	return r.Facts.Kind == platforms.WriteTool || len(r.Facts.Paths) > 0 &&
-		slices.ContainsFunc(r.Facts.Commands, func(command string) bool { return strings.Contains(command, "*** Begin Patch") })
+// Check verifies the record's signature, and the whole payload if it names one. Its place in the chain is for verify to check.
+func (r *Record) Check() error {
+	key := r.Agent.PublicKey()
+	if key == "" {
+		return errors.New("the agent's key is gone, so nothing can be checked")
+	}
+	if err := r.Signed.Check(key); err != nil {
+		return err
+	}
+	_, err := r.Payload()
+	return err
 }
 
-// Files returns the call's paths, each once, and made absolute where the record says what they are relative to.
-func (r *Record) Files() (files []string) {
-	seen := map[string]bool{}
-	for _, file := range r.Facts.Paths {
-		if !path.IsAbs(file) && !filepath.IsAbs(file) && !strings.HasPrefix(file, "~") {
-			file = filepath.Join(r.Facts.WorkDir, file)
-		}
-		if !seen[file] {
-			seen[file], files = true, append(files, file)
-		}
+// A SessionKey is the same for all calls of a session and its subagents. Calls that name no session go by their directory.
+type SessionKey struct{ Host, ID, Dir string }
+
+// SessionKey says which session the record belongs to.
+func (r *Record) SessionKey() SessionKey {
+	if id := cmp.Or(r.ParentSession, r.Session); id != "" {
+		return SessionKey{Host: r.Host, ID: id}
 	}
-	return files
+	return SessionKey{Host: r.Host, Dir: r.Dir}
 }
 
-// Relative shortens a path that lies in dir.
-func Relative(file, dir string) string {
-	if rest, ok := strings.CutPrefix(file, dir); ok && dir != "" && len(rest) > 1 && (rest[0] == '/' || rest[0] == filepath.Separator) {
-		return rest[1:]
+// Project picks a session's project, given the one so far and a later call's directory. An agent may step into a subfolder and back.
+func Project(soFar, dir string) string {
+	if soFar == "" || (dir != "" && dir != soFar && inside(soFar, dir)) {
+		return dir
 	}
-	return file
+	return soFar
 }
+
+func inside(path, dir string) bool { return where.Inside(where.Abs(path, ""), where.Abs(dir, "")) }
 
 // ShortSession is enough of the start of a session's id to tell it by. Some hosts begin every id with a word, such as "session_".
 func ShortSession(id string) string {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/where"
 )
 
 // A sieve rules out lines by their bytes, many times faster than parsing would.
@@ -37,7 +38,7 @@ func newSieve(f *Filter) *sieve {
 	if f.Failed {
 		add(&s.inAction, textClue(record.Failed, false))
 	}
-	add(&s.inAction, textClue(f.Project, false))
+	add(&s.inAction, textClue(f.Project, where.Fold("A") == "a"))
 	add(&s.inAction, patternClue(f.Tool))
 	add(&s.inLine, textClue(f.Session, false))
 	add(&s.inLine, patternClue(f.Command))

@@ -10,11 +10,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/term"
 )
 
 // A Screen is how a stream shows text. The zero Screen is a pipe: no colour, and lines of any length.
 type Screen struct {
-	Width  int
+	Width, Height int
 	Colour bool
 }
 
@@ -23,7 +24,9 @@ func ScreenOf(stream io.Writer) Screen {
 	if !IsTerminal(stream) {
 		return Screen{}
 	}
-	return Screen{Width(stream), os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && obeysEscapes(stream.(*os.File))}
+	file := stream.(*os.File)
+	width, height, _ := term.GetSize(int(file.Fd()))
+	return Screen{width, height, os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && obeysEscapes(file)}
 }
 
 // A Style is a terminal's code for a colour or a weight.

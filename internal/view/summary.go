@@ -1,0 +1,279 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/query"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/verify"
+)
+
+const (
+	// A pipe has no size, so it gets that of a common window.
+	pipeWidth, pipeHeight = 100, 30
+	minHeight             = 16
+	// eventLines is how many denials, and how many changes of state, are listed however many sessions there are.
+	eventLines   = 2
+	detailIndent = len("    changed ")
+	itemColumns  = 48
+)
+
+// A summary lays a tally out on one screen.
+type summary struct {
+	*tally
+	screen   ui.Screen
+	headings []string
+	widths   []int
+	label    int // the columns left of the numbers
+}
+
+// Summary prints, on one screen, what the query's calls did and whether the chains end at their heads.
+func Summary(out io.Writer, screen ui.Screen, q *query.Query) {
+	screen.Width, screen.Height = cmp.Or(screen.Width, pipeWidth), max(cmp.Or(screen.Height, pipeHeight), minHeight)
+	s := &summary{tally: tallyOf(q), screen: screen}
+	top, end := []string{s.line(ui.Bold, s.title(q.Filter()))}, s.chains(q)
+	// One line is the prompt's.
+	room := screen.Height - 1 - len(top) - len(end)
+
+	denials, changes := min(len(s.denials.newest), eventLines), min(len(s.changes.newest), eventLines)
+	table := s.table(room - len(s.denialLines(denials)) - len(s.changeLines(changes)))
+	room -= len(table)
+	for denials < len(s.denials.newest) && len(s.denialLines(denials+1))+len(s.changeLines(changes)) <= room {
+		denials++
+	}
+	for changes < len(s.changes.newest) && len(s.denialLines(denials))+len(s.changeLines(changes+1)) <= room {
+		changes++
+	}
+	for _, line := range slices.Concat(top, table, s.denialLines(denials), s.changeLines(changes), end) {
+		fmt.Fprintln(out, strings.TrimRight(line, " "))
+	}
+}
+
+func (s *summary) line(style ui.Style, text string) string {
+	return s.screen.Paint(style, s.screen.Fit(text, 0))
+}
+
+func (s *summary) title(f *query.Filter) string {
+	const layout = "Mon 2 Jan 15:04"
+	text := "No calls"
+	if s.total.calls > 0 {
+		text = ui.Count(s.total.calls, "call") + " in " + ui.Count(len(s.sessions), "session")
+	}
+	if !f.Since.IsZero() {
+		text += " since " + f.Since.Local().Format(layout)
+	}
+	if !f.Until.IsZero() {
+		text += " until " + f.Until.Local().Format(layout)
+	}
+	return text
+}
+
+// table lists as many sessions as fit in room lines, and gives what is left to their commands and files.
+func (s *summary) table(room int) []string {
+	if len(s.sessions) == 0 {
+		return nil
+	}
+	s.headings = []string{"calls", "commands", "files", "failed", "denied", "no result", "masked"}
+	if s.screen.Width < 80 {
+		s.headings = []string{"calls", "cmds", "files", "fail", "deny", "no res", "mask"}
+	}
+	s.label = min(s.screen.Width, pipeWidth)
+	for i, n := range s.total.columns() {
+		s.widths = append(s.widths, max(len(s.headings[i]), len(ui.Number(n)))+1)
+		s.label -= s.widths[i]
+	}
+
+	notable := s.mostNotable()
+	shown := notable[:max(1, min(len(notable), room))]
+	for len(shown) > 1 && len(s.rows(shown, nil)) > room {
+		shown = shown[:len(shown)-1]
+	}
+	// Each round gives every session one more line of each, while there is room.
+	details := map[*session]int{}
+	for round := 1; round <= room; round++ {
+		for _, one := range shown {
+			if details[one] = round; len(s.rows(shown, details)) > room {
+				details[one] = round - 1
+				return s.rows(shown, details)
+			}
+		}
+		// Long lists are for when one session was asked for.
+		if len(shown) > 1 {
+			break
+		}
+	}
+	return s.rows(shown, details)
+}
+
+func (s *summary) rows(shown []*session, details map[*session]int) []string {
+	rows := []string{"", s.row(ui.Plain, "", s.headings, func(int) ui.Style { return ui.Faint })}
+	for _, project := range byProject(shown) {
+		rows = append(rows, s.line(ui.Cyan, cmp.Or(withTilde(project[0].dir), "(no directory)")))
+		for _, one := range project {
+			label := "  " + cmp.Or(query.ShortSession(one.id), "-") + " " + one.host
+			if times := " " + clock(one.first) + "–" + one.last.Format("15:04"); ui.Columns(label+times) <= s.label {
+				label += times
+			}
+			rows = append(rows, s.numbers(ui.Plain, label, &one.counts))
+			rows = append(rows, s.list("ran", one.ran, "", details[one])...)
+			rows = append(rows, s.list("changed", one.files, one.dir, details[one])...)
+		}
+	}
+	if left := len(s.sessions) - len(shown); left > 0 {
+		rows = append(rows, s.line(ui.Faint, "and "+ui.Count(left, "more session")+`; "`+state.ProgramName+` report" has all`))
+	}
+	if len(s.sessions) > 1 {
+		rows = append(rows, s.numbers(ui.Bold, "Total", &s.total))
+	}
+	return rows
+}
+
+func (s *summary) numbers(style ui.Style, label string, n *counts) string {
+	const failed, denied, noResult = 3, 4, 5
+	values := n.columns()
+	cells := make([]string, len(values))
+	for i, value := range values {
+		cells[i] = ui.Number(value)
+	}
+	return s.row(style, label, cells, func(i int) ui.Style {
+		switch {
+		case values[i] == 0:
+			return ui.Faint
+		case i == denied:
+			return ui.Red
+		case i == failed || i == noResult:
+			return ui.Yellow
+		}
+		return style
+	})
+}
+
+func (s *summary) row(style ui.Style, label string, cells []string, cellStyle func(int) ui.Style) string {
+	// On a very narrow screen the label wins over the last columns.
+	used := max(s.label, min(len("  01234567"), s.screen.Width))
+	row := s.screen.Paint(style, ui.Pad(ui.Cut(label, used), used))
+	for i, cell := range cells {
+		if used += s.widths[i]; used <= s.screen.Width {
+			row += s.screen.Paint(cellStyle(i), fmt.Sprintf("%*s", s.widths[i], cell))
+		}
+	}
+	return row
+}
+
+// list names the most frequent items in at most so many lines.
+func (s *summary) list(label string, counts map[string]int, dir string, most int) (lines []string) {
+	width := s.screen.Width - detailIndent - len(", +9,999 more")
+	if len(counts) == 0 || most == 0 || width < 10 {
+		return nil
+	}
+	items := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+	line := ""
+	flush := func(end string) {
+		lines = append(lines, s.screen.Paint(ui.Faint, ui.Pad("    "+label, detailIndent))+line+s.screen.Paint(ui.Faint, end))
+		line, label = "", ""
+	}
+	for i, item := range items {
+		times := ""
+		if counts[item] > 1 {
+			times = " ×" + ui.Number(counts[item])
+		}
+		text := ui.Cut(query.Relative(item, dir), min(itemColumns, width-ui.Columns(times))) + times
+		switch {
+		case line == "":
+		case ui.Columns(line+", "+text) <= width:
+			line += ", "
+		case len(lines)+1 == most:
+			flush(", +" + ui.Number(len(items)-i) + " more")
+			return lines
+		default:
+			flush(",")
+		}
+		line += text
+	}
+	flush("")
+	return lines
+}
+
+func (s *summary) denialLines(n int) []string {
+	return s.eventLines("Denied", "log --denied", ui.Red, s.denials, n)
+}
+
+func (s *summary) changeLines(n int) []string {
+	return s.eventLines("Changes of state", "log", ui.Cyan, s.changes, n)
+}
+
+func (s *summary) eventLines(title, command string, style ui.Style, e events, n int) []string {
+	if n == 0 {
+		return nil
+	}
+	if n < e.count {
+		title += fmt.Sprintf(`: the last %d of %s; "%s %s" has all`, n, ui.Number(e.count), state.ProgramName, command)
+	}
+	lines := []string{"", s.line(ui.Bold, title)}
+	for _, item := range e.newest[len(e.newest)-n:] {
+		r := row{screen: s.screen}
+		r.cell(ui.Faint, "  "+clock(item.time), 0)
+		if s.screen.Width >= narrowScreen {
+			r.cell(ui.Faint, ui.Cut(item.id, 12), 0)
+		}
+		r.cell(style, ui.Cut(item.kind, min(toolColumns, s.screen.Width-r.used-1)), 0)
+		lines = append(lines, r.String()+s.screen.Fit(item.text, r.used))
+	}
+	return lines
+}
+
+// chains checks the heads only, and says so.
+func (s *summary) chains(q *query.Query) []string {
+	const most = 3
+	var faults []string
+	var records int64
+	waiting := 0
+	for _, agent := range q.Agents() {
+		seq, err := verify.End(agent)
+		if records, waiting = records+seq, waiting+journal.Waiting(agent); err != nil {
+			faults = append(faults, agent.ID+": "+err.Error())
+		}
+	}
+	if n := q.Problems(); n > 0 {
+		faults = append(faults, ui.Count(n, "place")+" in the journals could not be read")
+	}
+	lines := []string{""}
+	for _, fault := range faults[:min(len(faults), most)] {
+		lines = append(lines, s.line(ui.Red, "BROKEN "+fault))
+	}
+	if waiting > 0 {
+		lines = append(lines, s.line(ui.Yellow, "Waiting to be chained, and not counted above: "+ui.Count(waiting, "record")+"."))
+	}
+	switch {
+	case len(q.Agents()) == 0:
+		return append(lines, s.line(ui.Plain, Nothing(q)))
+	case len(faults) > 0:
+		return append(lines, s.line(ui.Red, fmt.Sprintf(`Chains: %s. Run "%s verify".`, ui.Count(len(faults), "fault"), state.ProgramName)))
+	}
+	text := fmt.Sprintf(`Chains: heads ok (%s, %s). "verify" checks every record.`, ui.Count(len(q.Agents()), "agent"), ui.Count(records, "record"))
+	return append(lines, s.line(ui.Green, text))
+}
+
+// clock names the day too, unless it is within the last one.
+func clock(t time.Time) string {
+	if time.Since(t).Abs() > 24*time.Hour {
+		return t.Format("Jan 2 15:04")
+	}
+	return t.Format("15:04")
+}
+
+func withTilde(dir string) string {
+	if home, err := os.UserHomeDir(); err == nil && query.Relative(dir, home) != dir {
+		return "~/" + query.Relative(dir, home)
+	}
+	return dir
+}
