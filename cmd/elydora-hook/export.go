@@ -28,8 +28,12 @@ func exportCommand(c *cli) *cobra.Command {
 		Long: `Write records for another program. It takes the filters of "log".
 
   jsonl   the signed records, a line each, as the journal holds them
+  csv     a row for each record, for a spreadsheet
+  ocsf    an OCSF ` + export.OCSFVersion + ` event for each record, a line each, for a SIEM
   bundle  sealed evidence for an auditor, which "verify FILE" checks on any machine`,
-		Example: `  elydora-hook export --format jsonl --host codex > codex.jsonl
+		Example: `  elydora-hook export --format jsonl --host codex -o codex.jsonl
+  elydora-hook export --format csv --since 7d -o week.csv
+  elydora-hook export --format ocsf --denied
   elydora-hook export --format bundle --since 7d -o incident.bundle`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.export(cmd, &flags) },
@@ -49,10 +53,14 @@ func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
 	switch flags.format {
 	case "jsonl":
 		write = export.JSONL
+	case "csv":
+		write = export.CSV
+	case "ocsf":
+		write = export.OCSF
 	case "bundle":
 		return c.exportBundle(cmd, flags)
 	default:
-		return fmt.Errorf("%q is not a format; give jsonl or bundle", flags.format)
+		return fmt.Errorf("%q is not a format; give jsonl, csv, ocsf or bundle", flags.format)
 	}
 	q, err := c.openQuery(cmd, &flags.filterFlags)
 	if err != nil {
@@ -64,7 +72,7 @@ func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
 		return writeOutput(flags.output, func(out io.Writer) error { return write(out, q) })
 	}
 	out := c.stdoutBesideProgress(q)
-	if ui.IsTerminal(c.stdout) {
+	if flags.format == "jsonl" && ui.IsTerminal(c.stdout) {
 		return write(escapingWriter{out}, q)
 	}
 	buffer := bufio.NewWriterSize(out, 64<<10)

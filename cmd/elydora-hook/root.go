@@ -80,7 +80,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Read",
-		logCommand, showCommand, summaryCommand, exportCommand,
+		logCommand, showCommand, summaryCommand, reportCommand, exportCommand,
 	)
 	group(
 		"Prove",

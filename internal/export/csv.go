@@ -48,21 +48,21 @@ func CSV(out io.Writer, q *query.Query) error {
 type cells struct {
 	// live finds a formula, or an id such as 12e345678901 that would turn into a number.
 	live *regexp.Regexp
-	// inner finds a formula where a cell would start if the file were split at semicolons, as it is in many countries.
+	// inner finds a formula that calls something, where a cell would start if the file were split at semicolons, as it is in many countries.
 	inner *regexp.Regexp
 }
 
 func newCells() cells {
 	return cells{
 		live:  regexp.MustCompile(`^[\s\pZ]*[=+\-@＝＋－＠]|^[\t\n]|^\d+(e\d+)?$`),
-		inner: regexp.MustCompile(`(;[ "]*)([=+\-@])`),
+		inner: regexp.MustCompile(`([;\n]"*)([=+\-@][^;\n]*[(|])`),
 	}
 }
 
 func (c cells) text(text string) string {
 	whole := len(text)
 	text = ui.Block(string(canon.Prefix([]byte(text[:min(whole, 2*maxCellBytes)]), maxCellBytes+4)))
-	if strings.Contains(text, ";") {
+	if strings.ContainsAny(text, "(|") {
 		text = c.inner.ReplaceAllString(text, "$1'$2")
 	}
 	if len(text) > maxCellBytes {

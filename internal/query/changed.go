@@ -52,7 +52,9 @@ func targets(c *shell.Command) (files []shell.Word) {
 		}
 	}
 	operands := c.Operands()
-	inPlace := func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-i") || strings.HasPrefix(w.Text, "--in-place") }
+	inPlace := func(w shell.Word) bool {
+		return strings.HasPrefix(w.Text, "-i") || strings.HasPrefix(w.Text, "--in-place")
+	}
 	switch {
 	case len(operands) == 0 || c.Wrapper:
 	case c.Name == "touch" && !c.Has("-d", "-t", "-r"), c.Name == "tee", c.Name == "rm", c.Name == "mv":

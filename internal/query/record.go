@@ -1,10 +1,10 @@
 package query
 
 import (
-	"encoding/json"
-	"fmt"
 	"cmp"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 

@@ -16,7 +16,7 @@ import (
 // A Screen is how a stream shows text. The zero Screen is a pipe: no colour, and lines of any length.
 type Screen struct {
 	Width, Height int
-	Colour bool
+	Colour        bool
 }
 
 // ScreenOf asks a stream what it is. It honours NO_COLOR and TERM=dumb.

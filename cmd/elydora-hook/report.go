@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/elydora/elydora-hook/internal/report"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+func reportCommand(c *cli) *cobra.Command {
+	var flags filterFlags
+	var output string
+	cmd := &cobra.Command{
+		Use:   "report -o FILE",
+		Short: "Write the record as one web page",
+		Long: `Write the record as one web page: totals, a timeline, sessions that open into
+their calls, search, and the result of "verify". The page needs no server and
+makes no request. It takes the filters of "log".
+
+It holds commands and parts of their output, so read it before you pass it on.`,
+		Example: `  elydora-hook report -o report.html
+  elydora-hook report -o night.html --since 18:00 --project .`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.report(cmd, &flags, output) },
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, which only you can read; - is stdout")
+	flags.register(cmd)
+	return cmd
+}
+
+func (c *cli) report(cmd *cobra.Command, flags *filterFlags, output string) error {
+	if output == "" {
+		return errors.New(`name the page, as in "elydora-hook report -o report.html"`)
+	}
+	q, err := c.openQuery(cmd, flags)
+	if err != nil {
+		return err
+	}
+	defer q.Close()
+	q.ShowProgress(c.stderr)
+	page := report.Gather(q, givenFilters(cmd))
+	proof, err := c.verifyHome(nil)
+	if err != nil {
+		return err
+	}
+	if page.SetProof(proof); output == "-" {
+		return page.Write(c.stdout)
+	}
+	if err := writeOutput(output, page.Write); err != nil {
+		return err
+	}
+	c.printf("Wrote %s: %s. %s\n", ui.Line(output), ui.Count(len(page.Calls), "call"), proof.Verdict())
+	if page.LeftOut > 0 {
+		c.warn(fmt.Errorf("a page holds only the newest calls, so %s are left out; --until shows those", ui.Number(page.LeftOut)))
+	}
+	return nil
+}
+
+// givenFilters repeats the filters, so that a reader of the page knows that it is not everything.
+func givenFilters(cmd *cobra.Command) string {
+	var words []string
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		value := f.Value.String()
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			value = strings.Join(list.GetSlice(), ",")
+		}
+		switch {
+		case f.Name == "output" || f.Name == "state" || value == "false":
+		case f.NoOptDefVal != "":
+			words = append(words, "--"+f.Name)
+		default:
+			words = append(words, "--"+f.Name+" "+value)
+		}
+	})
+	if words == nil {
+		return ""
+	}
+	return "only " + strings.Join(words, " ")
+}
