@@ -45,7 +45,8 @@ func clineConfig(system string) Config {
 			Extensions: []string{".sh", ".bash", ".zsh", "", ".py", ".cjs", ".cts", ".mts", ".ts", ".js"},
 		}},
 		Legacy:  []Path{home + "/hooks/PreToolUse.mjs", home + "/hooks/PostToolUse.mjs"},
-		Confirm: "The next task loads the entries. They cover the CLI, not the VS Code extension.",
+		Confirm: "The next task loads the entries.",
+		Limit:   "The entries cover the CLI, not the VS Code extension.",
 		Unseen:  "Calls made in the VS Code extension.",
 	}
 }

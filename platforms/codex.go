@@ -36,11 +36,12 @@ func codexConfig(system string) Config {
 	policy := onWindows[Path](system, "C:/ProgramData/OpenAI/Codex", "/etc/codex")
 	file := claudeFile(system, home+"/hooks.json", JSON)
 	file.NoBOM, file.Rejects = true, codexRejects
+	notify := File{Path: home + "/config.toml", Format: Setting, Events: []string{"notify"}, List: []string{"notify"}}
 	managed := claudeFile(system, policy+"/requirements.toml", TOML)
 	managed.Base = `{"features":{"hooks":true}}` // or a user could switch them off
 	return Config{
 		Programs: []string{"codex"}, Folders: []Path{home},
-		Files: []File{file}, Managed: &managed,
+		Files: []File{file, notify}, Managed: &managed,
 		Switches: []Switch{
 			{
 				Files: []Path{policy + "/config.toml", home + "/config.toml", "./.codex/config.toml", managed.Path},

@@ -23,6 +23,8 @@ type Config struct {
 	Trust *Trust
 	// Confirm tells the user how to make the host load the entries, and see that it has.
 	Confirm string
+	// Limit says when the host does not run the entries, in a way that no check can see.
+	Limit string
 	// Unseen says what the host never shows a hook.
 	Unseen string
 }
@@ -35,10 +37,12 @@ type Path string
 type Format string
 
 // The formats. A script is a file for each event, and a plugin is one file for all.
+// A setting is a key at the top of a TOML file that takes one argument list.
 const (
 	JSON           Format = "json"
 	JSONC          Format = "json with comments"
 	TOML           Format = "toml"
+	Setting        Format = "setting"
 	Script         Format = "script"
 	OpenCodePlugin Format = "opencode"
 	PiPlugin       Format = "pi"

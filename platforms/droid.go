@@ -35,7 +35,8 @@ func droidConfig(system string) Config {
 			{Files: []Path{settings.Path, "./.factory/settings.json", "./.factory/settings.local.json", policy}, Key: "hooks.hooksDisabled"},
 			{Files: []Path{policy}, Key: "allowManagedHooksOnly"},
 		},
-		Confirm: "Restart it; /hooks lists the entries. In its terminal UI hooks run only in a trusted folder.",
+		Confirm: "Restart it; /hooks lists the entries.",
+		Limit:   "Its terminal UI runs hooks only in a folder that you have trusted.",
 		Unseen:  "Call ids; the end of a failed call, and of some with very large or binary output.",
 	}
 }

@@ -59,8 +59,8 @@ func kiroCLIConfig(system string) Config {
 		Handler: `{"matcher":"*","command":"{command}","timeout_ms":10000}`, Shell: c.Files[0].Shell,
 	})
 	c.Legacy = []Path{"~/.kiro/settings.json", "~/.kiro/hooks/elydora-audit.json"}
-	c.Confirm = `Restart it; /hooks lists the entries. Before 3.0 they run only with "kiro-cli --v3", "--agent {name}-audit", ` +
-		`or that agent as chat.defaultAgent: a plain kiro-cli is unguarded.`
+	c.Confirm = "Restart it; /hooks lists the entries."
+	c.Limit = `Before 3.0 a plain kiro-cli is unguarded: start it with --v3 or "--agent {name}-audit", or make that its chat.defaultAgent.`
 	c.Unseen = "Call ids; before 3.0, the calls of any other Kiro agent or subagent."
 	return c
 }

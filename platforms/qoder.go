@@ -26,7 +26,8 @@ func qoderConfig(system string) Config {
 		Programs: []string{"qodercli"}, Folders: []Path{home, chinaHome},
 		Files:    []File{file, *china},
 		Switches: []Switch{{Files: layers, Key: "disableAllHooks"}, {Files: layers, Key: "hooksConfig.enabled", Value: "false"}},
-		Confirm:  "Running sessions load the entries; /hooks lists them. In its terminal UI hooks run only in a trusted folder.",
+		Confirm:  "Running sessions load the entries; /hooks lists them.",
+		Limit:    "Its terminal UI runs hooks only in a folder that you have trusted.",
 		Unseen:   "Any call in an untrusted folder.",
 	}
 }

@@ -57,11 +57,7 @@ no host named it then deletes the program and the rest of our state too.`,
 }
 
 func (c *cli) uninstall(s *setup.Setup, named []*platforms.Host, purge, dryRun bool) error {
-	hosts := named
-	if len(named) == 0 {
-		hosts = platforms.All()
-	}
-	if !c.console(s, dryRun).Uninstall(hosts, len(named) > 0, s.PlanUninstall) {
+	if !c.console(s, dryRun).Uninstall(named, s.PlanUninstall) {
 		if purge {
 			c.printf("Nothing was purged, since entries remain.\n")
 		}

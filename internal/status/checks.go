@@ -69,8 +69,6 @@ func checkEntries(r *Report, a *Agent) {
 	a.Problems, a.Notes = append(a.Problems, a.install.Problems...), append(a.Notes, a.install.Warnings...)
 	if len(a.Entries) == 0 && !a.install.Older {
 		a.problem("it has no entries; %s", r.setup.Advice(a.host))
-	} else if a.Configured && a.LastSeen == nil && a.install.Own && len(a.Problems) == 0 {
-		a.note("%s", a.install.Confirm)
 	}
 }
 

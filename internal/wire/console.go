@@ -84,9 +84,12 @@ func (c *Console) offerEntries(host *platforms.Host) {
 	}
 }
 
-// Uninstall reports whether every host is free of entries. Unless they were named, hosts that had none go unmentioned.
-func (c *Console) Uninstall(hosts []*platforms.Host, named bool, planner Planner) bool {
-	ok, removed := true, false
+// Uninstall reports whether the hosts are free of entries. No hosts means all.
+func (c *Console) Uninstall(hosts []*platforms.Host, planner Planner) bool {
+	ok, removed, named := true, false, len(hosts) > 0
+	if !named {
+		hosts = platforms.All()
+	}
 	for _, host := range hosts {
 		j, err := c.run(host, planner)
 		switch {

@@ -23,8 +23,6 @@ type Inspection struct {
 	// Complete says that every entry is there as it should be.
 	Complete bool
 	Files    []string
-	// Confirm tells the user how to make the host load the entries.
-	Confirm string
 	// Problems each say what to do. Warnings are what could not be checked.
 	Problems, Warnings []string
 }
@@ -67,7 +65,9 @@ func (in *Installer) Inspect(host *platforms.Host, older Predecessor) (r Inspect
 	} else {
 		r.Complete = managed
 	}
-	r.Warnings, r.Confirm = j.Warnings, j.Confirm()
+	if r.Warnings = j.Warnings; r.Complete && j.config.Limit != "" {
+		r.Warnings = append(r.Warnings, in.fill(j.config.Limit, nil))
+	}
 	return r
 }
 

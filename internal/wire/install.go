@@ -21,7 +21,7 @@ func (in *Installer) Install(host *platforms.Host, older Predecessor) (*Job, err
 	if err != nil {
 		return nil, err
 	}
-	if len(in.events(host, platforms.File{})) == 0 {
+	if !in.serves(host) {
 		return nil, fmt.Errorf("%s has none of the events that %s handles", host.Name, in.Name)
 	}
 	j.older = older
@@ -90,7 +90,9 @@ func (j *Job) planEntries() error {
 func (j *Job) installFile(layout platforms.File) error {
 	switch {
 	case len(j.in.events(j.Host, layout)) == 0:
-		return nil
+		return j.uninstallFile(j.path(layout.Path, nil), layout) // an earlier version may have wanted some
+	case layout.Format == platforms.Setting:
+		return j.planSetting(j.path(layout.Path, nil), layout, true)
 	case isDocument(layout):
 		return j.installDocument(layout)
 	case layout.Format == platforms.Script:
@@ -312,6 +314,8 @@ func (j *Job) uninstallFile(path string, layout platforms.File) error {
 			c, ok := j.in.claims(s.handler)
 			return ok && c.host != layout.YieldsTo && !j.yieldedBy(c.host)
 		})
+	case layout.Format == platforms.Setting:
+		return j.planSetting(path, layout, false)
 	case layout.Format == platforms.Script:
 		for _, event := range j.Host.Events {
 			for _, file := range j.scripts(filepath.Join(filepath.Dir(path), event.Name), layout) {

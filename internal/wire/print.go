@@ -68,6 +68,10 @@ func (in *Installer) PrintManaged(host *platforms.Host, system, program string) 
 func (j *Job) print(t target, layout platforms.File, locate func(platforms.Path, *platforms.Event) string) (files []Printed, err error) {
 	events, where := j.in.events(j.Host, layout), locate(layout.Path, nil)
 	switch {
+	case len(events) == 0:
+		return nil, nil
+	case layout.Format == platforms.Setting:
+		return []Printed{{Path: where, Data: []byte(j.in.settingLine(t, j.Host, layout) + "\n")}}, nil
 	case layout.Format == platforms.Script:
 		for _, event := range events {
 			_, data, extensions, err := j.in.script(t, j.Host, layout, event)

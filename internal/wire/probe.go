@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,6 +61,8 @@ func (j *Job) probe(e entry, dir string) error {
 
 func (j *Job) command(ctx context.Context, e entry) *exec.Cmd {
 	switch {
+	case e.event.InArgs:
+		return exec.CommandContext(ctx, e.words[0], slices.Concat(e.words[1:], []string{probe.Payload})...)
 	case e.line == "":
 		return exec.CommandContext(ctx, e.words[0], e.words[1:]...)
 	case e.shell == platforms.Sh:

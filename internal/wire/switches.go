@@ -119,6 +119,9 @@ func (j *Job) Untrusted() string {
 	approvals := j.settings(store)
 	var waiting []string
 	for _, p := range j.placed {
+		if p.handler == nil {
+			continue
+		}
 		folder, _ := filepath.EvalSymlinks(filepath.Dir(p.file.Path))
 		// The host follows links only in a folder that a variable names.
 		path := p.file.Path

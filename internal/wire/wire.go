@@ -110,7 +110,7 @@ func unknownHost(name string) error {
 // Present returns the hosts that are on the machine, or have entries, and have an event that the program wants.
 func (in *Installer) Present(older Predecessor) (hosts []*platforms.Host) {
 	for _, host := range platforms.All() {
-		if len(in.events(host, platforms.File{})) > 0 && (in.Machine.Has(host) || in.Installed(host) || in.hasOlder(host, older)) {
+		if in.serves(host) && (in.Machine.Has(host) || in.Installed(host) || in.hasOlder(host, older)) {
 			hosts = append(hosts, host)
 		}
 	}
@@ -133,11 +133,15 @@ func (in *Installer) hasOlder(host *platforms.Host, older Predecessor) bool {
 	return j.Replaced > 0
 }
 
+func (in *Installer) serves(host *platforms.Host) bool {
+	return slices.ContainsFunc(host.Config(in.Machine.OS).Files, func(file platforms.File) bool { return len(in.events(host, file)) > 0 })
+}
+
 // events lists what goes in a file.
 func (in *Installer) events(host *platforms.Host, file platforms.File) (events []*platforms.Event) {
 	for i := range host.Events {
 		e := &host.Events[i]
-		if !e.Spare && !e.InArgs && in.Wants(host, e) && (file.Events == nil || slices.Contains(file.Events, e.Name)) {
+		if !e.Spare && in.Wants(host, e) && (file.Events == nil && !e.InArgs || slices.Contains(file.Events, e.Name)) {
 			events = append(events, e)
 		}
 	}
@@ -176,7 +180,9 @@ func (j *Job) activeFiles() []platforms.File {
 }
 
 // Confirm tells the user how to make the host load the entries.
-func (j *Job) Confirm() string { return j.in.fill(j.config.Confirm, nil) }
+func (j *Job) Confirm() string {
+	return j.in.fill(strings.TrimSpace(j.config.Confirm+" "+j.config.Limit), nil)
+}
 
 func (j *Job) warn(format string, args ...any) {
 	j.Warnings = appendNew(j.Warnings, fmt.Sprintf(format, args...))
