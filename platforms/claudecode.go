@@ -17,18 +17,19 @@ func claudeCode() Host {
 	pre.Ask, pre.Approve, pre.Rewrite = says(askJSON), says(approveJSON), says(rewriteJSON)
 	pre.Context, pre.EndTurn = says(contextJSON), says(endTurnJSON)
 	post.Deny, post.Context, post.EndTurn = says(blockJSON), says(contextJSON), says(endTurnJSON)
-	failure.Context = says(contextJSON).untried()
+	failure.Context = says(contextJSON)
 
 	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
 	h.add(
 		Event{
 			Name: "PermissionRequest", Phase: Permission,
-			Deny:    says(specific + `"decision":{"behavior":"deny","message":"$value"}}}`).untried(),
-			Approve: says(specific + `"decision":{"behavior":"allow"}}}`).untried(),
+			Deny:    says(specific + `"decision":{"behavior":"deny","message":"$value"}}}`),
+			Approve: says(specific + `"decision":{"behavior":"allow"}}}`),
+			EndTurn: says(specific + `"decision":{"interrupt":true}}}`),
 		},
-		Event{Name: "SubagentStart", Phase: OtherPhase, Context: says(contextJSON).untried()},
-		Event{Name: "SubagentStop", Phase: OtherPhase, Deny: says(blockJSON).untried()},
-		Event{Name: "PreCompact", Phase: OtherPhase},
+		Event{Name: "SubagentStart", Phase: OtherPhase, Context: says(contextJSON)},
+		Event{Name: "SubagentStop", Phase: OtherPhase, Deny: says(blockJSON)},
+		Event{Name: "PreCompact", Phase: OtherPhase, Deny: says(blockJSON).untried()},
 		Event{Name: "PostCompact", Phase: OtherPhase},
 		Event{Name: "Notification", Phase: OtherPhase},
 	)

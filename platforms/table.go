@@ -59,7 +59,9 @@ const UnknownID = "unknown"
 
 // Unknown stands in for a caller that cannot be told. It answers in the form that most hosts obey.
 func Unknown() *Host {
-	return &Host{ID: UnknownID, Name: "an unknown host", Fields: claudeFields(), Events: toolEvents(exitDeny(""), true)}
+	h := &Host{ID: UnknownID, Name: "an unknown host", Fields: claudeFields(), Events: toolEvents(exitDeny(""), true)}
+	h.add(turnEvents(exitDeny(""), Reply{})...)
+	return h
 }
 
 // Detect returns the host that sent a payload, or nil if it bears no host's marks.
