@@ -111,7 +111,7 @@ func (c *cli) freeze(cmd *cobra.Command, names []string, flags *freezeFlags) err
 		}
 		hosts := freeze.Hosts(home, f.Scope)
 		if len(hosts) == 0 {
-			c.printf("No such agent is installed yet. The freeze will cover it when it is.\n")
+			c.printf("It covers no installed agent yet, so it is in no record. It holds for one installed later.\n")
 		}
 		faults = append(faults, f.Record(home, hosts, record.TypeFreeze, f.By, f.Reason))
 	}

@@ -106,6 +106,8 @@ func TestAFaultIsLocatedAndTheOtherRulesApply(t *testing.T) {
 		{"capture = 'all'", `:1: capture must be one of ["masked" "full" "metadata"]`, ""},
 		{"# note\n\ncapture = full", ":3: not valid TOML", ""},
 		{"capture = “full”", "straight quotes", ""},
+		{"capture =\u00a0'full'", "not a plain one", ""},
+		{"```toml", "Markdown", ""},
 		{"capture = '''full", ":1: not valid TOML", ""},
 		{"self_protect = 'no'", ":1: self_protect must be true or false", ""},
 		{"on_error = 'pass'\non_error = 'deny'", ":2: on_error is already set on line 1", ""},

@@ -136,6 +136,10 @@ func syntaxHint(line []byte) string {
 	switch {
 	case bytes.ContainsAny(line, "“”‘’"):
 		return `; use straight quotes (")`
+	case bytes.ContainsAny(line, "\u00a0\u200b\u3000"):
+		return "; the line has a space that is not a plain one, so type it again"
+	case bytes.HasPrefix(line, []byte("```")):
+		return "; remove this line, which was copied from Markdown"
 	case bytes.HasPrefix(line, []byte("[")):
 		return "; a header is [[tripwire]], [otlp] or [server]"
 	case isKey && bytes.Contains(value, []byte(`\`)):

@@ -100,7 +100,11 @@ func (c *checker) fileTool(file string, kind platforms.ToolKind, input []byte) s
 	return c.read(word, c.call.Dir, containsAny(tool, "grep", "search", "many") || tool == "rg")
 }
 
+// looksLikeReader guesses from the name of a tool that the host table does not know.
 func looksLikeReader(tool string) bool {
+	if containsAny(tool, "write", "edit", "create", "delete", "move", "rename", "append", "replace", "patch", "save") {
+		return false
+	}
 	return containsAny(tool, "read", "view", "list", "search", "grep", "glob", "find", "get", "info", "tree") || tool == "ls" || tool == "rg"
 }
 

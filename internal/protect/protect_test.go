@@ -201,6 +201,7 @@ func TestFileTools(t *testing.T) {
 	}{
 		{"Read", "~/.elydora/a1/private.key", true}, {"Read", "~/.elydora/a1/journal/1.jsonl", false}, {"Read", settings, false},
 		{"Grep", "~/.elydora", true}, {"Glob", "~/.elydora", false}, {"mcp__fs__read_file", settings, false}, {"mcp__fs__delete", "~/.claude", true},
+		{"mcp__widget__write_file", settings, true},
 	} {
 		if offence := w.tool(tc.tool, platforms.OtherTool, tc.file, nil); (offence != "") != tc.denied {
 			t.Errorf("%s %s: %q", tc.tool, tc.file, offence)

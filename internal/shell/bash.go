@@ -214,11 +214,11 @@ func (r *reader) walk(root syntax.Node) {
 
 // subshell reads statements whose cd does not outlast them, and returns the last command.
 func (r *reader) subshell(statements []*syntax.Stmt) (last *Command) {
-	dir := r.dir
+	dir, lastDir := r.dir, r.lastDir
 	for _, s := range statements {
 		last = r.statement(s, nil)
 	}
-	r.dir = dir
+	r.dir, r.lastDir = dir, lastDir
 	return last
 }
 

@@ -80,7 +80,8 @@ func Read(lines []string, dir, home string) *Script {
 type reader struct {
 	script    Script
 	home, dir string
-	windows   bool // a backslash before a letter is part of a path
+	lastDir   string // where "cd -" leads
+	windows   bool   // a backslash before a letter is part of a path
 	vars      map[string]Word
 
 	parsed, work, depth int

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,7 +46,7 @@ func prefix(name string) (valued string, operands int, ok bool) {
 // follow lists the commands that c starts, and follows its cd.
 func (r *reader) follow(c *Command) {
 	switch c.Name {
-	case "cd", "pushd", "Set-Location", "set-location":
+	case "cd", "pushd", "popd", "Set-Location", "set-location":
 		r.changeDir(c)
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish":
 		r.shell(c)
@@ -73,14 +74,14 @@ func (r *reader) follow(c *Command) {
 func (r *reader) changeDir(c *Command) {
 	operands := c.Operands()
 	switch {
+	case c.Name == "popd" || len(operands) > 0 && operands[0].Text == "-":
+		r.dir = cmp.Or(r.lastDir, r.dir)
 	case len(operands) == 0:
 		r.dir = r.home
-	case operands[0].Text == "-":
-		r.dir = r.variable("OLDPWD").Text
 	case len(r.dir)+len(operands[0].Text) < 4096:
 		r.dir = where.Abs(operands[0].Text, r.dir)
 	}
-	r.set("OLDPWD", Word{Text: c.Dir})
+	r.lastDir = c.Dir
 }
 
 func (r *reader) prefixed(c *Command) {
