@@ -105,7 +105,7 @@ func (c *cli) connect(request upload.Request, dryRun bool) error {
 		return fmt.Errorf("%s: %s", plan.BaseURL(), ui.Line(err.Error()))
 	}
 	c.printf("%s knows the token as %s, of organisation %s.\n", ui.Line(plan.BaseURL()), ui.Line(user.Email), ui.Line(user.Org))
-	if err := c.printPlan(plan); err != nil || dryRun {
+	if err := c.printPlan(ctx, plan); err != nil || dryRun {
 		return err
 	}
 	if err := durable.MkdirAll(home.Dir); err != nil {
@@ -114,11 +114,11 @@ func (c *cli) connect(request upload.Request, dryRun bool) error {
 	return c.takeOver(ctx, home, func(lock *os.File) error { return c.enrol(ctx, home, plan, lock) })
 }
 
-func (c *cli) printPlan(plan *upload.Plan) error {
+func (c *cli) printPlan(ctx context.Context, plan *upload.Plan) error {
 	for _, notice := range plan.Notices {
 		c.printf("%s\n", ui.Line(notice))
 	}
-	load, err := plan.Load()
+	load, err := plan.Load(ctx)
 	if err != nil {
 		return err
 	}

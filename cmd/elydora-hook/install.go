@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/elydora/elydora-hook/internal/machine"
+	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/ui"
 	"github.com/elydora/elydora-hook/internal/wire"
@@ -130,6 +131,10 @@ func (c *cli) install(hosts []*platforms.Host, f *installFlags) error {
 		if hosts = s.Detect(); len(hosts) == 0 {
 			return errors.New(`found no agent on this machine; name one to install it anyway ("elydora-hook agents" lists them)`)
 		}
+	}
+	if !f.dryRun {
+		remote.AllFreezes(s.Home) // an SDK's freeze gets its own file before the flags can name another server
+		defer c.printRemoteFreezes(s.Home, "Still frozen")
 	}
 	if !c.console(s, f.dryRun).Install(hosts, s.PlanInstall) {
 		return errReported

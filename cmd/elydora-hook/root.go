@@ -72,11 +72,11 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	}
 	group(
 		"Set up",
-		installCommand, uninstallCommand, statusCommand, agentsCommand,
+		thenDeliver(installCommand), thenDeliver(uninstallCommand), statusCommand, agentsCommand,
 	)
 	group(
 		"Stop",
-		freezeCommand, unfreezeCommand, allowCommand, checkCommand,
+		thenDeliver(freezeCommand), thenDeliver(unfreezeCommand), thenDeliver(allowCommand), checkCommand,
 	)
 	group(
 		"Read",

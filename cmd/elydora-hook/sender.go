@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/upload"
 )
@@ -53,6 +54,20 @@ func (c *cli) resumeDelivery(home *state.Home) {
 				return
 			}
 		}
+	}
+}
+
+// thenDeliver is for a command that makes records: on a connected machine they leave without waiting for a call.
+func thenDeliver(command func(*cli) *cobra.Command) func(*cli) *cobra.Command {
+	return func(c *cli) *cobra.Command {
+		cmd := command(c)
+		cmd.PostRun = func(*cobra.Command, []string) {
+			changedNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print")
+			if home, err := c.home(); err == nil && !changedNothing && remote.Named(home, c.settings(home).Server) {
+				c.resumeDelivery(home)
+			}
+		}
+		return cmd
 	}
 }
 

@@ -34,7 +34,7 @@ installed, and each problem says what to run. A freeze is not a problem.`,
 		if err != nil {
 			return err
 		}
-		report := status.Collect(s, c.settings(s.Home), named)
+		report := status.Collect(s, c.settings(s.Home), c.destinations(s.Home), named)
 		if asJSON {
 			c.printf("%s", ui.JSON(state.MarshalJSON(report)))
 		} else {

@@ -93,7 +93,7 @@ func (c *cli) deliverNow(ctx context.Context, home *state.Home, lock *os.File) (
 func (c *cli) printRemoteFreezes(home *state.Home, label string) bool {
 	freezes := remote.AllFreezes(home)
 	for _, f := range freezes {
-		c.printf("%s: %s. Only that server can lift a remote freeze.\n", label, ui.Line(f.Reason()))
+		c.printf("%s: %s\n", label, ui.Line(f.Notice()))
 	}
 	return len(freezes) > 0
 }

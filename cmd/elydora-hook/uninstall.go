@@ -85,14 +85,25 @@ func (c *cli) purge(s *setup.Setup, named []*platforms.Host, dryRun bool) error 
 	if err != nil {
 		return err
 	}
+	unsent, destinations := make([]string, len(agents)), c.destinations(s.Home)
+	for n, agent := range agents {
+		for _, b := range deliver.Backlogs(agent, destinations) {
+			if b.Records > 0 {
+				unsent[n] += fmt.Sprintf(", with %s never delivered to %s", ui.Count(b.Records, "record"), b.Address)
+			}
+		}
+	}
 	verb := "Would delete"
 	if !dryRun {
+		if c.printRemoteFreezes(s.Home, "Still frozen") {
+			c.printf("A purge keeps it, and it covers a new install too.\n")
+		}
 		if verb, err = "Deleted", errors.Join(deliver.Stop(s.Home), s.Purge(agents)); err != nil {
 			return err
 		}
 	}
-	for _, agent := range agents {
-		c.printf("%s the key and records of %s.\n", verb, ui.Line(agent.ID))
+	for n, agent := range agents {
+		c.printf("%s the key and records of %s.\n", verb, ui.Line(agent.ID+unsent[n]))
 	}
 	if len(named) > 0 {
 		return nil

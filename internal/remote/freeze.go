@@ -62,6 +62,9 @@ func (f Freeze) Reason() string {
 	return fmt.Sprintf("%s has frozen agent %s", server, f.Agent)
 }
 
+// Notice tells a person of the freeze.
+func (f Freeze) Notice() string { return f.Reason() + ". Only that server can lift a remote freeze." }
+
 // Freezes returns the freezes in force. Of those that an Elydora SDK left in
 // an agent's folder, it sees the given agents'. It needs no write.
 func Freezes(home *state.Home, agentIDs ...string) (all []Freeze) {

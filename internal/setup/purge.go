@@ -44,8 +44,12 @@ func (s *Setup) PurgeAll() (kept []string, err error) {
 	if err := s.Remove(); err != nil {
 		return nil, err
 	}
+	_ = os.Remove(s.Home.Path(state.RemoteFreezeFolder)) // only if it is empty: no local command lifts a remote freeze
 	entries, _ := os.ReadDir(s.Home.Dir)
 	for _, entry := range entries {
+		if entry.Name() == state.RemoteFreezeFolder {
+			continue
+		}
 		if !isOurs(entry.Name()) {
 			kept = append(kept, entry.Name())
 		} else if err := durable.RemoveAll(s.Home.Path(entry.Name())); err != nil {
@@ -59,7 +63,7 @@ func (s *Setup) PurgeAll() (kept []string, err error) {
 // isOurs knows what elydora-hook makes in the state folder, beside identities and the program.
 func isOurs(name string) bool {
 	patterns := []string{
-		"hosts", state.SenderFolder, state.RemoteFreezeFolder, "server-token.json", "error.log*", "freeze.*", durable.TempPrefix + "*",
+		"hosts", state.SenderFolder, "server-token.json", "error.log*", "freeze.*", durable.TempPrefix + "*",
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/freeze"
 	"github.com/elydora/elydora-hook/internal/record"
+	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/wire"
@@ -51,10 +53,13 @@ type Report struct {
 	NotInstalled []string       `json:"not_installed"`
 	Freezes      []Freeze       `json:"freezes"`
 	Grants       []freeze.Grant `json:"grants"`
+	// RemoteFreezes are those that only a server can lift.
+	RemoteFreezes []remote.Freeze `json:"remote_freezes"`
 
-	setup    *setup.Setup
-	settings *config.Config
-	now      time.Time
+	setup        *setup.Setup
+	settings     *config.Config
+	destinations []deliver.Destination
+	now          time.Time
 }
 
 // An Agent is the state of one host.
@@ -74,7 +79,8 @@ type Agent struct {
 	// Waiting counts the calls that are safe on disk but not yet chained.
 	Waiting int `json:"waiting"`
 	// Backlog counts the records that a destination has yet to get.
-	Backlog int64 `json:"backlog"`
+	Backlog    int64      `json:"backlog"`
+	Deliveries []Delivery `json:"deliveries"`
 
 	host    *platforms.Host
 	install wire.Inspection
@@ -83,10 +89,10 @@ type Agent struct {
 }
 
 // Collect checks the named hosts, or else each that is installed or has run. It needs no network.
-func Collect(s *setup.Setup, settings *config.Config, named []*platforms.Host) *Report {
+func Collect(s *setup.Setup, settings *config.Config, destinations []deliver.Destination, named []*platforms.Host) *Report {
 	r := &Report{
 		Format: state.Format, Findings: newFindings(), Agents: []*Agent{}, NotInstalled: []string{},
-		setup: s, settings: settings, now: time.Now(),
+		setup: s, settings: settings, destinations: destinations, now: time.Now(),
 	}
 	all := inspect(s)
 	for _, a := range all {
@@ -101,12 +107,12 @@ func Collect(s *setup.Setup, settings *config.Config, named []*platforms.Host) *
 		}
 	}
 
-	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkFreezes, checkStateFaults} {
+	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkFreezes, checkRemoteFreezes, checkStateFaults} {
 		check(r)
 	}
 	r.Healthy = len(r.Problems) == 0
 	for _, a := range r.Agents {
-		for _, check := range []func(*Report, *Agent){checkEntries, checkIdentity, checkJournal, checkFaults} {
+		for _, check := range []func(*Report, *Agent){checkEntries, checkIdentity, checkJournal, checkDelivery, checkFaults} {
 			check(r, a)
 		}
 		a.Healthy = len(a.Problems) == 0

@@ -19,12 +19,14 @@ func (r *Report) WriteText(w io.Writer) {
 	}
 	for _, a := range r.Agents {
 		fmt.Fprintf(w, "%-*s  %-7s  %s\n", width, a.Host, a.word(), ui.Line(r.setup.Tilde(r.summary(a))))
+		r.writeDeliveries(w, a)
 		a.write(w, "  ")
 	}
 	if len(r.Agents) > 0 {
 		fmt.Fprintln(w)
 	}
 	r.writeFreezes(w)
+	r.writeRemoteFreezes(w)
 	r.write(w, "")
 	if len(r.NotInstalled) > 0 {
 		fmt.Fprintf(w, "On this machine but not guarded: %s. Run \"%s install\".\n", strings.Join(r.NotInstalled, ", "), ui.Line(r.setup.Command))

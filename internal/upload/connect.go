@@ -85,11 +85,15 @@ type Load struct {
 }
 
 // Load measures the records that wait. It follows [Plan.Identify].
-func (p *Plan) Load() (load Load, err error) {
+func (p *Plan) Load(ctx context.Context) (load Load, err error) {
 	for _, agent := range p.Agents {
-		position, err := p.target(agent.ID).Position(agent)
+		target := p.target(agent.ID)
+		position, err := target.Position(agent)
 		if err != nil {
 			return load, err
+		}
+		if position.Last != nil && isDeleted(ctx, agent, target) {
+			position.Seq = target.Withheld
 		}
 		records, oldest := deliver.Waiting(agent, position.Seq)
 		load.Records += records
@@ -102,6 +106,19 @@ func (p *Plan) Load() (load Load, err error) {
 		load.Oldest = time.Now()
 	}
 	return load, nil
+}
+
+// isDeleted reports whether the server has erased the agent, so that its whole journal goes there again.
+func isDeleted(ctx context.Context, agent *state.Agent, target remote.Target) (deleted bool) {
+	if client, err := newClient(target); err == nil {
+		defer client.Close()
+		_ = persist(ctx, target, func() error { // enrolment reports a fault that lasts
+			_, err := client.Agent(ctx, agent.ID)
+			deleted = elydora.Refusal(err, elydora.NotFound) != nil
+			return err
+		})
+	}
+	return deleted
 }
 
 // Save makes the plan the state folder's setting. The caller holds the sender's lock.

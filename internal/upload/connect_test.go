@@ -206,6 +206,7 @@ func TestServerNamedInConfig(t *testing.T) {
 	r.agent = r.Agent(host)
 	r.want("and starts nothing", !r.senderRuns() && len(r.server.Requests()) == 0)
 	r.says(r.Run("sync"), 1, "recording locally", r.Path(".config/elydora/token"))
+	r.says(r.Run("status"), 1, "recording locally", r.Path(".config/elydora/token"))
 
 	r.Write(".config/elydora/token", r.server.Token)
 	r.call()

@@ -194,9 +194,13 @@ func TestFailuresSayWhatToDo(t *testing.T) {
 			fail(r)
 			r.says(r.Run("sync"), 1, "2 records waiting", want)
 
+			r.says(r.Run("status", host), 1, "backlog of 2 records, the oldest made 1d ago", want)
+
+			r.stopSender()
 			r.server.Inject(nil)
 			r.server.Token = record.NewNonce()
 			r.server.SetToken(r.server.Token, standin.Engineer)
+			r.says(r.Run(r.connectArgs("--dry-run")...), 0, fmt.Sprint(3-len(r.server.Records(r.agent.ID)), " record"))
 			r.connect()
 			r.checkServer(r.Chain(host))
 		})

@@ -137,7 +137,16 @@ func TestOnlyTheServerLiftsItsFreeze(t *testing.T) {
 		"deleted":       func(r *rig) { r.server.Delete(r.agent.ID); asked(r) },
 		"unfreeze":      func(r *rig) { r.says(r.Run("unfreeze"), 0, "Still frozen", "Only that server") },
 		"disconnect":    func(r *rig) { r.says(r.Run("disconnect"), 0, "does not lift it") },
-		"empty file":    func(r *rig) { r.Write(r.freezeFiles()[0], "") },
+		"reinstall": func(r *rig) {
+			r.OK("install", host)
+			r.OK("uninstall")
+			r.says(r.Run("install", host), 0, "Still frozen")
+		},
+		"purge": func(r *rig) {
+			r.says(r.Run("uninstall", "--purge"), 0, "Still frozen", "never delivered")
+			r.says(r.Run("install", host), 0, "Still frozen")
+		},
+		"empty file": func(r *rig) { r.Write(r.freezeFiles()[0], "") },
 		"new identity": func(r *rig) {
 			r.stopSender()
 			r.Must(os.RemoveAll(r.agent.Path()))

@@ -1,0 +1,83 @@
+package status
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/remote"
+	"github.com/elydora/elydora-hook/internal/ui"
+)
+
+// A Delivery is how far one identity's records have got at one destination.
+type Delivery struct {
+	Agent string `json:"agent_id"`
+	deliver.Backlog
+}
+
+func checkRemoteFreezes(r *Report) {
+	r.RemoteFreezes = append([]remote.Freeze{}, remote.AllFreezes(r.setup.Home)...)
+	for _, a := range r.Agents {
+		a.Frozen = a.Frozen || slices.ContainsFunc(r.RemoteFreezes, func(f remote.Freeze) bool { return f.Covers(a.Host) })
+	}
+}
+
+// checkDelivery covers the host's retired identities too, while records of theirs wait.
+func checkDelivery(r *Report, a *Agent) {
+	a.Deliveries = []Delivery{}
+	identities, _ := r.setup.Home.Agents() // checkIdentity reports a folder that cannot be read
+	for _, identity := range identities {
+		if identity.Host != a.Host {
+			continue
+		}
+		var most int64
+		for _, b := range deliver.Backlogs(identity, r.destinations) {
+			if identity.ID == a.ID || b.Records > 0 {
+				a.Deliveries, most = append(a.Deliveries, Delivery{identity.ID, b}), max(most, b.Records)
+			}
+		}
+		a.Backlog += most
+	}
+	for _, d := range a.Deliveries {
+		// A server takes nothing from an agent that it has frozen, and a freeze is not a problem.
+		expected := slices.ContainsFunc(r.RemoteFreezes, func(f remote.Freeze) bool {
+			return f.Agent == d.Agent && f.BaseURL == d.Address && f.Status == remote.Frozen
+		})
+		since := ""
+		if !d.ErrorSince.IsZero() {
+			since = " since " + clock(d.ErrorSince)
+		}
+		switch {
+		case d.LastError != "" && expected:
+			a.note("%s", d.LastError)
+		case d.LastError != "":
+			a.problem("delivery to %s fails%s: %s", d.Address, since, d.LastError)
+		case !d.Oldest.IsZero() && r.now.Sub(d.Oldest) > time.Minute && !deliver.AtWork(r.setup.Home, a.Host):
+			a.note(`the next call sends what waits for %s, and "%s sync" does so now`, d.Address, r.setup.Command)
+		}
+	}
+}
+
+func (r *Report) writeDeliveries(w io.Writer, a *Agent) {
+	for _, d := range a.Deliveries {
+		text := "all delivered"
+		if d.Records > 0 {
+			text = "backlog of " + ui.Count(d.Records, "record")
+		}
+		if !d.Oldest.IsZero() {
+			text += ", the oldest made " + ago(r.now.Sub(d.Oldest))
+		}
+		if d.Agent != a.ID {
+			text += ", of the retired identity " + d.Agent
+		}
+		fmt.Fprintf(w, "  %s: %s\n", d.Destination, ui.Line(d.Address+", "+text))
+	}
+}
+
+func (r *Report) writeRemoteFreezes(w io.Writer) {
+	for _, f := range r.RemoteFreezes {
+		fmt.Fprintf(w, "Frozen: %s\n", ui.Line(f.Notice()))
+	}
+}
