@@ -64,7 +64,7 @@ func (c *cli) inScratch(cmd *cobra.Command, work func(ctx context.Context, progr
 func (c *cli) replay(ctx context.Context, program string, paths []string, flags replayFlags) error {
 	var fixtures, payloads []*fixture.Fixture
 	for _, path := range paths {
-		if info, err := os.Stat(path); strings.HasSuffix(path, fixture.Extension) || (err == nil && info.IsDir()) {
+		if info, err := os.Stat(path); fixture.Named(path) || (err == nil && info.IsDir()) {
 			found, err := fixture.Load(path)
 			if err != nil {
 				return err
@@ -81,7 +81,7 @@ func (c *cli) replay(ctx context.Context, program string, paths []string, flags 
 	switch {
 	case len(payloads) == 0 && flags != replayFlags{}:
 		return errors.New("--host, --event and --save are for a bare payload; a fixture names its own host and event")
-	case flags.save != "" && (len(payloads) > 1 || !strings.HasSuffix(flags.save, fixture.Extension)):
+	case flags.save != "" && (len(payloads) > 1 || !fixture.Named(flags.save)):
 		return errors.New("--save takes one payload, and a name that ends in " + fixture.Extension)
 	}
 	for _, payload := range payloads {

@@ -48,7 +48,7 @@ func TestReplayShowsEachDifference(t *testing.T) {
 		{"command: echo hello", "command: ls", "passing record:\n    want command: ls\n    got  command: echo hello"},
 		{"event: BeforeTool", "event: SessionEnd", "want kind: request"},
 	} {
-		h.Write("project/set/more/bad.fixture", strings.Replace(good, c.old, c.new, 1))
+		h.Write("project/set/more/BAD.FIXTURE", strings.Replace(good, c.old, c.new, 1))
 		got := h.Run("replay", "set")
 		if got.Exit != 1 || !strings.Contains(got.Stdout, c.want) || !strings.HasSuffix(got.Stdout, "1 of 2 fixtures failed.\n") {
 			t.Errorf("%q: %s", c.new, got)
