@@ -94,7 +94,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	)
 	group(
 		"Other",
-		replayCommand, runHookCommand, versionCommand, manualCommand,
+		demoCommand, replayCommand, runHookCommand, versionCommand, manualCommand,
 	)
 	root.SetHelpCommandGroupID("Other")
 	root.SetCompletionCommandGroupID("Other")

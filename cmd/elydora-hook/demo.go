@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/demo"
+)
+
+func demoCommand(c *cli) *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Take a tour in a temporary home",
+		Long: `Take a tour in a temporary home: an install, recorded calls, a masked secret, a
+freeze, a denied call, and an edit of the record that "verify" catches.
+
+A script plays the agent, and every step runs this program for real. It needs no
+agent, changes nothing of yours, and exits 1 if a step does not do what it says.`,
+		Example: `  elydora-hook demo`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return c.inScratch(cmd, func(ctx context.Context, program string) error { return demo.Run(ctx, c.stdout, program) })
+		},
+	}
+}
