@@ -63,16 +63,22 @@ func Find(text []byte) ([]Checkpoint, error) {
 		}
 		lineEnds = append(lineEnds, len(bare))
 	}
-	// The second form is one whose first word was damaged.
-	start := regexp.MustCompile(`(?i)elydora-checkpoint\d+agent=|agent=[^=]+seq=\d+hash=`)
+	// The second form finds one whose start was damaged.
+	start := regexp.MustCompile(`(?i)elydora-checkpoint\d+agent=|seq=\d+hash=[\w-]{43}key=`)
 	whole := regexp.MustCompile(`^(?i:elydora-checkpoint)(\d+)agent=([^=]+)seq=(\d+)hash=([\w-]{43})key=([\w-]{43})sig=([\w-]{86})`)
 	var found []Checkpoint
-	for _, at := range start.FindAllIndex(bare, -1) {
-		c, err := parse(whole.FindSubmatch(bare[at[0]:]))
-		if err != nil {
-			return nil, fmt.Errorf("the checkpoint on line %d %w", sort.SearchInts(lineEnds, at[0]+1)+1, err)
+	for at := 0; ; {
+		next := start.FindIndex(bare[at:])
+		if next == nil {
+			break
 		}
-		found = append(found, c)
+		at += next[0]
+		fields := whole.FindSubmatch(bare[at:])
+		c, err := parse(fields)
+		if err != nil {
+			return nil, fmt.Errorf("the checkpoint on line %d %w", sort.SearchInts(lineEnds, at+1)+1, err)
+		}
+		found, at = append(found, c), at+len(fields[0])
 	}
 	if len(found) == 0 {
 		return nil, ErrNone

@@ -130,6 +130,7 @@ func (r *Record) changeText() string {
 		}
 	case r.Signed.Type == record.TypeGrant && json.Unmarshal(r.Signed.Payload, &grant) == nil:
 		parts = append(parts, "tripwire "+grant.Tripwire+" lifted until "+freeze.Moment(grant.Until, r.Time))
+	case r.Signed.Type == record.TypePrune: // its reason says it all
 	default:
 		parts = append(parts, members(r.Signed.Payload))
 	}
