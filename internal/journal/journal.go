@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/durable"
@@ -56,7 +57,7 @@ func entryAt(at time.Time, operationType string) *Entry {
 
 // Record makes an entry last, under the host's live identity. An entry that
 // cannot be chained now waits in a spool for the next writer. An error means
-// that it is lost; if so much as an empty file can be made, a gap record will say so.
+// that it is lost; if anything at all can be written, a gap record will say so.
 func Record(home *state.Home, host string, entry *Entry) error {
 	agent, err := home.Ensure(host)
 	if err != nil {
@@ -94,7 +95,7 @@ func Note(agent *state.Agent, operationType string, action record.Action, detail
 // Flush chains what waits in the agent's spools, and mends what a crash left.
 // It writes nothing, and takes no lock, when there is nothing to do.
 func Flush(agent *state.Agent) error {
-	for left := Waiting(agent); left > 0 || !settled(agent); {
+	for left := Waiting(agent); left > 0 || !settled(agent) || hasLosses(agent); {
 		if err := With(agent, lockPatience, func(*Writer) error { return nil }); err != nil {
 			return err
 		}
@@ -104,6 +105,18 @@ func Flush(agent *state.Agent) error {
 		}
 	}
 	return nil
+}
+
+// Adopt makes an identity for each host that has none but has entries waiting: one
+// whose every call ran in a sandbox that kept it from the state folder.
+func Adopt(home *state.Home, hosts []string) (err error) {
+	for _, host := range hosts {
+		if slices.ContainsFunc(tempSpools(home, host), func(s spool) bool { return len(s.list()) > 0 }) {
+			_, failed := home.Ensure(host)
+			err = errors.Join(err, failed)
+		}
+	}
+	return err
 }
 
 func postpone(home *state.Home, host string, dirs []spool, entry *Entry, tried int64, cause error) error {
@@ -120,10 +133,8 @@ func postpone(home *state.Home, host string, dirs []spool, entry *Entry, tried i
 		}
 		return nil
 	}
-	for _, dir := range dirs {
-		if dir.markLost(entry) == nil {
-			break
-		}
+	if !slices.ContainsFunc(dirs, func(dir spool) bool { return dir.markLost(entry) == nil }) {
+		countLost(home, host, entry)
 	}
 	return fmt.Errorf("a record is lost: %w", cause)
 }

@@ -19,6 +19,8 @@ const (
 	ttl = 30_000
 	// bulkEntries is where a table for signing starts to pay.
 	bulkEntries = 32
+
+	lockFile = "journal.lock"
 )
 
 // A Writer holds an agent's lock and knows where its chain ends.
@@ -40,7 +42,7 @@ func With(agent *state.Agent, patience time.Duration, work func(*Writer) error) 
 	if agent.Fault != nil {
 		return agent.Fault
 	}
-	lock, err := durable.Lock(agent.Path("journal.lock"), patience)
+	lock, err := durable.Lock(agent.Path(lockFile), patience)
 	if err != nil {
 		return err
 	}
@@ -51,6 +53,9 @@ func With(agent *state.Agent, patience time.Duration, work func(*Writer) error) 
 		return err
 	}
 	if err := w.drain(); err != nil {
+		return err
+	}
+	if err := w.reportLosses(); err != nil {
 		return err
 	}
 	return work(w)

@@ -2,6 +2,7 @@
 //
 //	~/.elydora/
 //	  bin/elydora-hook     the path that hook entries name
+//	  moved.json           only after "install --state DIR": where all this is instead
 //	  hosts/<host>.json    which identity is the host's live one
 //	  <agent-id>/          config.json, private.key, head.json, error.log, and the journal
 package state
@@ -46,13 +47,13 @@ func At(dir string) (*Home, error) {
 	return &Home{Dir: dir}, err
 }
 
-// ForUser returns the state folder in the home that the environment names.
+// ForUser returns the state folder in the home that the environment names, or the one that it points to.
 func ForUser() (*Home, error) {
-	home, err := os.UserHomeDir()
+	home, err := Default()
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the state folder: %w; set it, or pass --state DIR", err)
+		return nil, err
 	}
-	return At(filepath.Join(home, FolderName))
+	return home.followed()
 }
 
 // ForAccount returns the state folder in the home that the account database
@@ -65,7 +66,7 @@ func ForAccount() (*Home, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot find this account's home: %w; an administrator can add --state DIR to the managed entry", err)
 	}
-	return At(filepath.Join(user.home, FolderName))
+	return (&Home{Dir: filepath.Join(user.home, FolderName)}).followed()
 }
 
 // ForProgram returns the state folder whose bin/ holds the program, so that no

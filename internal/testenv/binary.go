@@ -24,7 +24,13 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..")
 }
 
+// BinaryVariable names a built program to test, for a test process that cannot build one.
+const BinaryVariable = "ELYDORA_TEST_BINARY"
+
 var binary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv(BinaryVariable); path != "" {
+		return path, nil
+	}
 	// The test cache knows only of files that a test looked at, so look at what the program is built from.
 	err := filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
