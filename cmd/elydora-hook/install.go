@@ -132,11 +132,21 @@ func (c *cli) install(hosts []*platforms.Host, f *installFlags) error {
 			return errors.New(`found no agent on this machine; name one to install it anyway ("elydora-hook agents" lists them)`)
 		}
 	}
+	moves := c.stateDir != "" && !f.dryRun
+	if moves {
+		if err := s.MayMove(); err != nil {
+			return err
+		}
+	}
 	if !f.dryRun {
 		remote.AllFreezes(s.Home) // an SDK's freeze gets its own file before the flags can name another server
 		defer c.printRemoteFreezes(s.Home, "Still frozen")
 	}
-	if !c.console(s, f.dryRun).Install(hosts, s.PlanInstall) {
+	ok := c.console(s, f.dryRun).Install(hosts, s.PlanInstall)
+	if moves && slices.ContainsFunc(hosts, s.Installed) {
+		c.moveState(s)
+	}
+	if !ok {
 		return errReported
 	}
 	return nil
@@ -146,6 +156,10 @@ func (c *cli) printEntries(s *setup.Setup, host *platforms.Host, f *installFlags
 	system := cmp.Or(f.system, runtime.GOOS)
 	var files []wire.Printed
 	var err error
+	// A program outside the state folder must be told where that is.
+	if c.stateDir != "" && (f.managed || f.program != "") {
+		s.Verb = append(s.Verb, "--state", statePath(system, c.stateDir, s.Home))
+	}
 	if f.managed {
 		s.Program = cmp.Or(f.program, setup.SystemProgram(system))
 		files, err = s.PrintManaged(host, system, s.Program)

@@ -59,6 +59,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&c.stateDir, "state", "", "keep records and keys in `DIR` instead of ~/.elydora")
+	root.PersistentPreRun, root.PersistentPostRunE = c.beforeReading, c.afterStopping
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})

@@ -122,7 +122,7 @@ func (t *transaction) stage(f *File) (err error) {
 // replace puts the file from in the place of to, or nothing if from is "".
 func replace(from, to string) error {
 	if from == "" {
-		return os.Remove(to)
+		return durable.Remove(to)
 	}
 	return durable.Rename(from, to)
 }

@@ -120,6 +120,10 @@ func (c *checker) inState(file string) bool {
 func (c *checker) stateNames() []string {
 	if c.states == nil {
 		c.states = c.call.Disk.Names(c.StateDir, "")
+		// When the state is elsewhere, the usual folder tells "freeze" where.
+		if usual := path.Join(c.call.Home, state.FolderName); c.call.Home != "" && usual != c.StateDir {
+			c.states = slices.Concat(c.states, c.call.Disk.Names(usual, ""))
+		}
 	}
 	return c.states
 }

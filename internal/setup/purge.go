@@ -57,7 +57,7 @@ func (s *Setup) PurgeAll() (kept []string, err error) {
 		}
 	}
 	_ = os.Remove(s.Home.Dir) // only if it is empty
-	return kept, nil
+	return kept, s.forgetMove()
 }
 
 // isOurs knows what elydora-hook makes in the state folder, beside identities and the program.

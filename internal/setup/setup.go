@@ -49,7 +49,7 @@ func New(home *state.Home) (*Setup, error) {
 // On is [New] for a given machine and executable.
 func On(m machine.Machine, home *state.Home, source string) *Setup {
 	command := state.ProgramName
-	if home.Dir != filepath.Join(m.Home, state.FolderName) {
+	if !usualFolder(m).PointsTo(home) {
 		command += " --state " + quote.Sh(filepath.ToSlash(home.Dir))
 	}
 	return &Setup{Home: home, Installer: &wire.Installer{

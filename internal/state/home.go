@@ -49,11 +49,14 @@ func At(dir string) (*Home, error) {
 
 // ForUser returns the state folder in the home that the environment names, or the one that it points to.
 func ForUser() (*Home, error) {
-	home, err := Default()
-	if err != nil {
-		return nil, err
+	dir, err := os.UserHomeDir()
+	if err == nil {
+		dir, err = filepath.Abs(dir)
 	}
-	return home.followed()
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the state folder: %w; set it, or pass --state DIR", err)
+	}
+	return (&Home{Dir: filepath.Join(dir, FolderName)}).followed()
 }
 
 // ForAccount returns the state folder in the home that the account database
@@ -75,13 +78,20 @@ func ForProgram(program string) (*Home, error) {
 	if !filepath.IsAbs(program) {
 		program, _ = os.Executable()
 	}
-	if bin := filepath.Dir(program); filepath.Base(bin) == "bin" {
-		home := &Home{Dir: filepath.Dir(bin)}
-		if filepath.Base(home.Dir) == FolderName || home.holdsState() {
-			return home, nil
-		}
+	if home := Around(program); home != nil {
+		return home, nil
 	}
 	return ForUser()
+}
+
+// Around returns the state folder whose bin/ holds a file, or nil.
+func Around(program string) *Home {
+	bin := filepath.Dir(program)
+	home := &Home{Dir: filepath.Dir(bin)}
+	if filepath.Base(bin) == "bin" && (filepath.Base(home.Dir) == FolderName || home.holdsState()) {
+		return home
+	}
+	return nil
 }
 
 func (h *Home) holdsState() bool {

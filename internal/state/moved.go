@@ -19,15 +19,6 @@ type moved struct {
 	Dir    string `json:"state"`
 }
 
-// Default returns ~/.elydora itself, wherever the state is.
-func Default() (*Home, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil, fmt.Errorf("cannot find the state folder: %w; set it, or pass --state DIR", err)
-	}
-	return At(filepath.Join(home, FolderName))
-}
-
 // followed returns the state folder that this one points to, or else this one.
 func (h *Home) followed() (*Home, error) {
 	var pointer moved

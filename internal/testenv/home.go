@@ -38,7 +38,13 @@ func Named(t testing.TB, name string) *Home {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &Home{T: t, Dir: filepath.Join(temp, name)}
+	return At(t, filepath.Join(temp, name))
+}
+
+// At makes an empty home in a scratch folder that the caller removes.
+func At(t testing.TB, dir string) *Home {
+	t.Helper()
+	h := &Home{T: t, Dir: dir}
 	h.Project, h.State = h.Path("project"), &state.Home{Dir: h.Path(state.FolderName)}
 	h.Must(os.MkdirAll(h.Project, 0o755))
 	h.Env = scratch.Env(h.Dir)

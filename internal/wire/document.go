@@ -147,9 +147,7 @@ func (d *document) count() {
 	for _, s := range d.slots() {
 		if c, ok := j.in.claims(s.handler); ok && c.host != d.layout.YieldsTo && !j.yieldedBy(c.host) {
 			j.Found++
-			if c.line == "" || len(c.words) > 1 {
-				j.noteProgram(c.program)
-			}
+			j.noteCommand(c.words)
 		} else if !ok && d.ours(s) {
 			j.Replaced++
 		}

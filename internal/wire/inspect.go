@@ -110,10 +110,22 @@ func (in *Installer) Borrowing(host *platforms.Host) (problems []string) {
 	return j.switchedOff(platforms.BorrowedEntries)
 }
 
-// inspectManaged checks the policy file, and reports whether its entries are complete and run.
-func (j *Job) inspectManaged(r *Inspection) bool {
+// Commands returns what a host's entries run now, the administrator's too. It starts nothing.
+func (in *Installer) Commands(host *platforms.Host) [][]string {
+	j, _ := in.newJob(host)
+	if j.notes != nil {
+		_ = j.planEntries() // what cannot be read is for Inspect to report
+	}
+	for _, c := range j.managedClaims(new(Inspection)) {
+		j.commands = append(j.commands, c.words)
+	}
+	return j.commands
+}
+
+// managedClaims returns the entries in the policy file, by event.
+func (j *Job) managedClaims(r *Inspection) map[string]claim {
 	if j.config.Managed == nil {
-		return false
+		return nil
 	}
 	layout := *j.config.Managed
 	// Entries may also stand in the drop-in files beside the policy file.
@@ -140,9 +152,16 @@ func (j *Job) inspectManaged(r *Inspection) bool {
 			}
 		}
 	}
+	return found
+}
+
+// inspectManaged checks the policy file, and reports whether its entries are complete and run.
+func (j *Job) inspectManaged(r *Inspection) bool {
+	found := j.managedClaims(r)
 	if len(found) == 0 {
 		return false
 	}
+	layout := *j.config.Managed
 	problems := j.switchedOff(platforms.AllEntries)
 	advice := fmt.Sprintf(`an administrator gets the whole file from "%s install %s --print --managed"`, j.in.Name, j.Host.ID)
 	for _, event := range j.in.events(j.Host, layout) {

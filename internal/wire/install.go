@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/plan"
 	"github.com/elydora/elydora-hook/platforms"
@@ -247,8 +248,10 @@ func (j *Job) noteFile(path string, layout platforms.File) {
 	}
 }
 
-func (j *Job) noteProgram(program string) {
-	if program != j.in.Program && !strings.HasPrefix(program, "..") {
+func (j *Job) noteCommand(words []string) {
+	j.commands = append(j.commands, words)
+	// A command of one word is a wrapper, not the program.
+	if program := words[0]; len(words) > 1 && program != j.in.Program && !strings.HasPrefix(program, "..") {
 		j.others = appendNew(j.others, program)
 	}
 }
@@ -362,7 +365,7 @@ func (in *Installer) Remove() error {
 		}
 	}
 	for _, path := range paths {
-		if err := os.Remove(path); err != nil && !os.IsNotExist(err) {
+		if err := durable.Remove(path); err != nil && !os.IsNotExist(err) {
 			return err
 		}
 	}

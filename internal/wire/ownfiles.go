@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -49,6 +50,11 @@ func (j *Job) installPlugin(layout platforms.File) error {
 	}
 	if j.isPlugin(file) {
 		j.Found++
+		_, command, _ := bytes.Cut(file.New, []byte("const command = "))
+		var words []string
+		if json.NewDecoder(bytes.NewReader(command)).Decode(&words) == nil && len(words) > 0 {
+			j.noteCommand(words)
+		}
 	} else if len(bytes.TrimSpace(file.New)) > 0 {
 		return fmt.Errorf("%s is not a file that %s wrote; rename it", file.Path, j.in.Name)
 	}
@@ -97,7 +103,7 @@ func (j *Job) scripts(stem string, layout platforms.File) (files []*plan.File) {
 		}
 		if ok {
 			j.Found++
-			j.noteProgram(c.program)
+			j.noteCommand(c.words)
 			files = append(files, file)
 		}
 	}

@@ -66,6 +66,8 @@ type Job struct {
 	placed  []placement
 	// others are the programs that entries named, where not the installer's.
 	others []string
+	// commands are those of the entries that were there.
+	commands [][]string
 }
 
 // A placement is an entry where the plan leaves it.

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/setup"
+	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+// beforeReading takes in what sandboxed hosts left waiting, and warns of records that are kept elsewhere.
+func (c *cli) beforeReading(cmd *cobra.Command, _ []string) {
+	if cmd.Hidden || cmd.Name() != "status" && !slices.Contains([]string{"Read", "Prove", "Deliver"}, cmd.GroupID) {
+		return
+	}
+	home, err := c.home()
+	if err != nil {
+		return // the command reports it
+	}
+	hosts := []string{platforms.UnknownID}
+	for _, host := range platforms.All() {
+		hosts = append(hosts, host.ID)
+	}
+	_ = journal.Adopt(home, hosts) // where this process cannot write either, they keep waiting
+	for _, stray := range c.strays() {
+		c.warn(fmt.Errorf("%s keeps its records in another state folder; pass %s to see them", stray.Host, stray.Flag()))
+	}
+}
+
+// afterStopping fails a freeze, or the lifting of one, that some host's hooks will never see.
+func (c *cli) afterStopping(cmd *cobra.Command, names []string) (err error) {
+	if cmd.Name() != "freeze" && cmd.Name() != "unfreeze" {
+		return nil
+	}
+	s, err := c.setup()
+	if err != nil {
+		return nil //nolint:nilerr // without a home there are no configs to read
+	}
+	for _, stray := range s.Strays() {
+		// Who names a folder means that one, unless they also name a host that is not in it.
+		if slices.Contains(names, stray.Host) || len(names) == 0 && c.stateDir == "" {
+			c.warn(fmt.Errorf("this did NOT reach %s, which uses another state folder; run it again with %s", stray.Host, stray.Flag()))
+			err = errReported
+		}
+	}
+	return err
+}
+
+// strays are the hosts that a command without --state would miss.
+func (c *cli) strays() []setup.Stray {
+	if s, err := c.setup(); err == nil && c.stateDir == "" {
+		return s.Strays()
+	}
+	return nil
+}
+
+// moveState follows "install --state DIR".
+func (c *cli) moveState(s *setup.Setup) {
+	earlier, here := s.Earlier(), setup.Stray{Home: s.Home}
+	switch moved, err := s.Move(); {
+	case err != nil:
+		c.warn(fmt.Errorf("pass %s to freeze, log and every other command, since the folder cannot be noted for them: %w", here.Flag(), err))
+		return
+	case !moved:
+		return
+	}
+	c.printf("The state folder is now %s. Other commands find it without --state.\n", ui.Line(s.Home.Dir))
+	if earlier != nil {
+		c.printf("Earlier records, settings and any server connection stay in %s.\n", ui.Line(earlier.Dir))
+	}
+	for _, stray := range s.Strays() {
+		c.printf("%s still uses %s; \"%s install %[1]s\" moves it.\n", stray.Host, ui.Line(stray.Home.Dir), state.ProgramName)
+	}
+}
+
+// statePath is --state as an entry for a system has it. Another system's path cannot be resolved here.
+func statePath(system, given string, home *state.Home) string {
+	if system != runtime.GOOS {
+		return given
+	}
+	return home.Dir
+}
