@@ -54,7 +54,11 @@ func TestEveryCallArrives(t *testing.T) {
 				r.want("a call passes in an outage", r.passes())
 			}
 			weather()
-			r.Hook(host, "PostToolUse", `{"tool_name":"Bash","tool_response":{"stdout":"`+strings.Repeat("output ", 5<<20/7)+`"}}`)
+			// From a file, since on a loaded machine a pipe can miss the hook's deadline for reading.
+			result, err := os.Open(r.Write("result", `{"tool_name":"Bash","tool_response":{"stdout":"`+strings.Repeat("output ", 5<<20/7)+`"}}`))
+			r.Must(err)
+			defer result.Close()
+			r.Exec(result, testenv.Binary(t), "run", host, "PostToolUse")
 			r.awaitDelivery()
 
 			r.want("220 requests", len(r.Records(host, record.TypeRequest)) == 220)

@@ -70,6 +70,9 @@ func watch(ctx context.Context, agent *state.Agent, target remote.Target, recove
 			if _, frozen := l.frozen(); err == nil && !frozen && (wasFrozen || !working) {
 				recovered()
 			}
+			if working && err != nil { // one lost request must not make a freeze late
+				due = time.Now().Add(pollJitter)
+			}
 			working = err == nil
 		}
 		if ctx.Err() == nil && !timedOut(err) && agent.IsLive() {
