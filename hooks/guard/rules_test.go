@@ -144,12 +144,13 @@ func TestTripwiresSeeEachHostsOwnPayloads(t *testing.T) {
 		if f.Record == nil || f.Record.Kind != "request" || f.Record.Host != "" {
 			continue
 		}
-		rule := ""
-		if len(f.Record.Paths) > 0 {
+		var rule string
+		switch {
+		case len(f.Record.Paths) > 0:
 			rule = fmt.Sprintf("path = %q", path.Base(f.Record.Paths[0]))
-		} else if strings.HasSuffix(strings.Join(f.Record.Commands, ";"), "echo hello") {
+		case strings.HasSuffix(strings.Join(f.Record.Commands, ";"), "echo hello"):
 			rule = `command = "echo hello"`
-		} else {
+		default:
 			continue
 		}
 		tried[f.Host+" "+rule[:4]] = true

@@ -114,7 +114,7 @@ func splitCommand(rule string) ([]string, error) {
 	words := make([]string, 0, 4)
 	for rule != "" {
 		var word string
-		for rule != "" && !strings.Contains(" \t\n", rule[:1]) {
+		for rule != "" && strings.IndexByte(" \t\n", rule[0]) < 0 {
 			end := strings.IndexAny(rule, " \t\n\"'|;&<>`")
 			switch {
 			case end < 0:

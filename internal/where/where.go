@@ -48,7 +48,7 @@ func Same(a, b string) bool { return Fold(a) == Fold(b) }
 
 // Home replaces a leading "~", or a variable that means it, with home.
 func Home(p, home string) string {
-	if p == "" || home == "" || !strings.Contains("~$%", p[:1]) {
+	if p == "" || home == "" || strings.IndexByte("~$%", p[0]) < 0 {
 		return p
 	}
 	for _, name := range [...]string{"~", "~" + filepath.Base(home), "$HOME", "${HOME}", "$env:HOME", "$env:USERPROFILE", "%USERPROFILE%"} {
@@ -92,8 +92,8 @@ func (d *Disk) Names(p, dir string) []string {
 	if p == "" || len(written) > maxPathBytes {
 		return nil
 	}
-	if real := d.Real(join(p, dir)); real != written {
-		return []string{written, real}
+	if followed := d.Real(join(p, dir)); followed != written {
+		return []string{written, followed}
 	}
 	return []string{written}
 }
