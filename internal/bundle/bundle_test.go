@@ -216,7 +216,7 @@ func TestWhatIsNoBundleIsNamed(t *testing.T) {
 		"cut short":       lines[0] + lines[1],
 		"longer than":     lines[0] + lines[1] + strings.Repeat("x", 2*maxLineBytes),
 		"not one that":    lines[0] + lines[1] + `{"receipt":` + strings.Repeat("[", 500_000) + "\n",
-		"no valid record": lines[0] + lines[1] + recordStart + strings.Repeat("[", 500_000) + "\n" + `{"payload":"AA"}` + "\n",
+		"no valid record": lines[0] + lines[1] + recordStart + strings.Repeat("[", 90_000) + strings.Repeat("]", 90_000) + "}" + "\n" + `{"payload":"AA"}` + "\n",
 		"more than the":   lines[0] + agents.String(),
 	} {
 		if report := check(input); report.OK || !strings.Contains(report.Findings[0].Message, want) || len(report.Findings) > 201 {

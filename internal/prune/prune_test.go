@@ -13,12 +13,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/prune"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/testenv"
+	"github.com/elydora/elydora-hook/internal/ui"
 	"github.com/elydora/elydora-hook/internal/verify"
 )
 
@@ -96,6 +99,12 @@ func TestPruneFreesSpaceAndLeavesAChainThatVerifies(t *testing.T) {
 	}
 	if exists(old) || !exists(shared) || prune.DiskUse(agent) > size/2 {
 		t.Errorf("%d of %d bytes stay, in %v", prune.DiskUse(agent), size, slices.Sorted(maps.Keys(files(h))))
+	}
+
+	status := h.Run("status", "--json").Stdout
+	if used := prune.DiskUse(agent); gjson.Get(status, "[disk_bytes,agents.0.disk_bytes,agents.0.records]").Raw != fmt.Sprintf("[%d,%d,4]", used, used) ||
+		!strings.Contains(h.Run("status").Stdout, "Disk use: "+ui.Size(used)) {
+		t.Error(status)
 	}
 
 	before = files(h)

@@ -36,6 +36,9 @@ func Parse(line []byte) (*Record, error) {
 	if doc.Repaired {
 		return nil, errors.New("it holds a duplicate key, broken text or an infinite number")
 	}
+	if doc.Depth > MaxPayloadDepth+1 {
+		return nil, errors.New("it nests more deeply than a record can")
+	}
 	var values [len(fields)]gjson.Result
 	gjson.ParseBytes(line).ForEach(func(key, value gjson.Result) bool {
 		n := slices.Index(fields[:], key.Str)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/prune"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -106,12 +107,31 @@ func checkJournal(r *Report, a *Agent) {
 		if last == nil || last.ChainHash != head.ChainHash {
 			a.problem("its journal does not end at its signed head; %s", verify)
 		}
+		for first, err := range journal.Records(a.identity, 1) {
+			if err == nil { // what was pruned does not count
+				a.Records -= min(first.Seq()-1, a.Records)
+			}
+			break
+		}
 	}
 	if gap := recentLoss(r, a); gap != nil {
 		a.problem("a gap in its record was noted at %s; %s", clock(time.UnixMilli(gap.IssuedAt)), verify)
 	}
 	if a.Waiting = journal.Waiting(a.identity); a.Waiting > 0 {
 		a.problem("%s cannot be chained yet; check that %s is writable and has room", ui.Count(a.Waiting, "call"), a.identity.Path())
+	}
+}
+
+func measureDisk(r *Report) {
+	identities, _ := r.setup.Home.Agents() // a folder that cannot be listed is another check's problem
+	for _, identity := range identities {
+		size := prune.DiskUse(identity)
+		r.DiskBytes += size
+		for _, a := range r.Agents {
+			if a.ID == identity.ID {
+				a.DiskBytes = size
+			}
+		}
 	}
 }
 

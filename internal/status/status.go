@@ -55,6 +55,8 @@ type Report struct {
 	Grants       []freeze.Grant `json:"grants"`
 	// RemoteFreezes are those that only a server can lift.
 	RemoteFreezes []remote.Freeze `json:"remote_freezes"`
+	// DiskBytes is what the records of all identities take, retired ones too.
+	DiskBytes int64 `json:"disk_bytes"`
 
 	setup        *setup.Setup
 	settings     *config.Config
@@ -64,11 +66,12 @@ type Report struct {
 
 // An Agent is the state of one host.
 type Agent struct {
-	ID        string           `json:"agent_id"`
-	Host      string           `json:"host"`
-	PublicKey record.PublicKey `json:"public_key"`
-	Healthy   bool             `json:"healthy"`
-	Frozen    bool             `json:"frozen"`
+	ID          string           `json:"agent_id"`
+	Host        string           `json:"host"`
+	PublicKey   record.PublicKey `json:"public_key"`
+	Fingerprint string           `json:"fingerprint"`
+	Healthy     bool             `json:"healthy"`
+	Frozen      bool             `json:"frozen"`
 	Findings
 	// Configured says that the entries are there; LastSeen is when the host last ran one.
 	Configured bool       `json:"configured"`
@@ -76,6 +79,7 @@ type Agent struct {
 	Entries    []string   `json:"entries"`
 	Files      []string   `json:"files"`
 	Records    int64      `json:"records"`
+	DiskBytes  int64      `json:"disk_bytes"`
 	// Waiting counts the calls that are safe on disk but not yet chained.
 	Waiting int `json:"waiting"`
 	// Backlog counts the records that a destination has yet to get.
@@ -97,6 +101,7 @@ func Collect(s *setup.Setup, settings *config.Config, destinations []deliver.Des
 	all := inspect(s)
 	for _, a := range all {
 		r.findIdentity(a)
+		a.Fingerprint = a.PublicKey.Fingerprint()
 		r.findEntries(a, all)
 		switch {
 		case len(named) > 0 && !slices.ContainsFunc(named, func(h *platforms.Host) bool { return h.ID == a.Host }):
@@ -107,7 +112,7 @@ func Collect(s *setup.Setup, settings *config.Config, destinations []deliver.Des
 		}
 	}
 
-	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkFreezes, checkRemoteFreezes, checkStateFaults} {
+	for _, check := range []func(*Report){checkAnyInstalled, checkProgram, checkSettings, checkFreezes, checkRemoteFreezes, checkStateFaults, measureDisk} {
 		check(r)
 	}
 	r.Healthy = len(r.Problems) == 0

@@ -11,6 +11,9 @@ import (
 	"github.com/elydora/elydora-hook/internal/ui"
 )
 
+// pruneHintBytes is the disk use from which status says how to free it.
+const pruneHintBytes = 100 << 20
+
 // WriteText prints the report for a person: a line for each host, and under it what was found.
 func (r *Report) WriteText(w io.Writer) {
 	width, problems := 0, len(r.Problems)
@@ -30,6 +33,13 @@ func (r *Report) WriteText(w io.Writer) {
 	r.write(w, "")
 	if len(r.NotInstalled) > 0 {
 		fmt.Fprintf(w, "On this machine but not guarded: %s. Run \"%s install\".\n", strings.Join(r.NotInstalled, ", "), ui.Line(r.setup.Command))
+	}
+	if r.DiskBytes > 0 {
+		fmt.Fprintf(w, "Disk use: %s in %s", ui.Size(r.DiskBytes), ui.Line(r.setup.Tilde(r.setup.Home.Dir)))
+		if r.DiskBytes >= pruneHintBytes {
+			fmt.Fprintf(w, "; \"%s prune --older-than 90d\" removes old records", ui.Line(r.setup.Command))
+		}
+		fmt.Fprintln(w, ".")
 	}
 	if r.Healthy {
 		fmt.Fprintf(w, "%s, no problems.\n", ui.Count(len(r.Agents), "host"))
