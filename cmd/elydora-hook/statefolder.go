@@ -15,7 +15,10 @@ import (
 )
 
 // beforeReading takes in what sandboxed hosts left waiting, and warns of records that are kept elsewhere.
-func (c *cli) beforeReading(cmd *cobra.Command, _ []string) {
+func (c *cli) beforeReading(cmd *cobra.Command, args []string) {
+	if cmd.Name() == "verify" && len(args) > 0 {
+		return // a bundle is checked with nothing of this machine's
+	}
 	if cmd.Hidden || cmd.Name() != "status" && !slices.Contains([]string{"Read", "Prove", "Deliver"}, cmd.GroupID) {
 		return
 	}

@@ -1,7 +1,9 @@
 package prune_test
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -280,6 +282,35 @@ func TestPruneBesideWritersAndReaders(t *testing.T) {
 	}
 	if requests != 81 {
 		t.Errorf("%d requests are kept or accounted for", requests)
+	}
+}
+
+func TestLogFollowsAcrossAPrune(t *testing.T) {
+	h := newHome(t)
+	mixed(h)
+	var stderr strings.Builder
+	follower := h.Command(testenv.Binary(t), "log", "--follow", "--json", "-n", "1")
+	follower.Stderr = &stderr
+	stdout, err := follower.StdoutPipe()
+	h.Must(errors.Join(err, follower.Start()))
+	defer time.AfterFunc(time.Minute, func() { _ = follower.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(stdout)
+	expect := func(want ...int64) {
+		for _, seq := range want {
+			if !lines.Scan() || gjson.Get(lines.Text(), "seq").Int() != seq {
+				t.Errorf("got %.150q, want record %d", lines.Text(), seq)
+			}
+		}
+	}
+	expect(11)
+	h.Fill(host, 1, 0)
+	_, err = prune.Agent(h.Agent(host), prune.Options{Before: time.Now().Add(-90 * day)})
+	h.Fill(host, 1, 0)
+	expect(12, 13, 14)
+	h.Must(errors.Join(err, follower.Process.Kill()))
+	_ = follower.Wait()
+	if stderr.Len() > 0 {
+		t.Error(stderr.String())
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
@@ -35,6 +37,9 @@ type page struct {
 	lines   []line
 	end     int64 // where the last line read ends
 	count   int32 // the lines up to there, damaged ones too
+	// gone counts the lines that a prune has taken since they were read, and first is the record after them.
+	gone  int
+	first int64
 }
 
 type line struct {
@@ -70,6 +75,11 @@ func (c *chain) look() error {
 	}
 	index.Close()
 	c.spans = index.Spans
+	for _, p := range c.pages {
+		if i := c.position(p.segment.First); i < len(c.spans) && c.spans[i].First == p.segment.First && c.spans[i].Size != p.end {
+			p.followPrune()
+		}
+	}
 	return nil
 }
 
@@ -117,9 +127,39 @@ func (p *page) readTo(size int64, growing bool) {
 			q.problem(err)
 			continue
 		}
+		if len(p.lines) == p.gone {
+			p.first = seqOf(text.Bytes)
+		}
 		p.lines = append(p.lines, l)
 	}
 }
+
+// followPrune moves the table up if a prune took the segment's start. Each line keeps its index, so places stay valid.
+func (p *page) followPrune() {
+	var taken int64
+	for text := range p.segment.Lines(0) {
+		taken = min(seqOf(text.Bytes)-p.first, int64(len(p.lines)-p.gone))
+		break
+	}
+	if taken <= 0 {
+		return
+	}
+	p.gone, p.first = p.gone+int(taken), p.first+taken
+	bytes, lines := p.end, p.count
+	if p.gone < len(p.lines) {
+		bytes, lines = p.lines[p.gone].offset, p.lines[p.gone].number-1
+	}
+	p.end, p.count = p.end-bytes, p.count-lines
+	for n := range p.lines {
+		if l := &p.lines[n]; n < p.gone {
+			*l = line{time: l.time, link: link{role: alone}}
+		} else {
+			l.offset, l.number = l.offset-bytes, l.number-lines
+		}
+	}
+}
+
+func seqOf(line []byte) int64 { return gjson.GetBytes(line, "action.seq").Int() }
 
 func (p *page) parse(text []byte, l line) (*record.Record, error) {
 	r, err := record.Parse(text)
@@ -131,6 +171,9 @@ func (p *page) parse(text []byte, l line) (*record.Record, error) {
 
 // record parses the line. It reports a damaged one and returns nil.
 func (p place) record() *Record {
+	if p.n < p.page.gone {
+		return nil
+	}
 	q := p.page.chain.q
 	text, err := p.bytes()
 	var signed *record.Record

@@ -20,13 +20,15 @@ var ErrNoAgent = errors.New("no identity yet")
 type liveFile struct {
 	Format int    `json:"format"`
 	Agent  string `json:"agent_id"`
+	// Vanished is an earlier live identity whose folder was gone when it was replaced.
+	Vanished string `json:"vanished,omitempty"`
 }
 
 func (h *Home) livePath(host string) string { return h.Path(hostsFolder, host+".json") }
 
 // LiveFile is the file that makes the agent its host's live identity.
 func (a *Agent) LiveFile() File {
-	return File{a.Home.livePath(a.Host), MarshalJSON(liveFile{Format, a.ID})}
+	return File{a.Home.livePath(a.Host), MarshalJSON(liveFile{Format: Format, Agent: a.ID})}
 }
 
 // LiveID returns the id of the host's live identity, without reading its key.
@@ -132,5 +134,22 @@ func (h *Home) Successor(host string) (*Agent, []File) {
 		return latest, []File{latest.LiveFile()}
 	}
 	agent := h.NewAgent(host)
-	return agent, agent.Files()
+	files := agent.Files()
+	var old liveFile
+	if ReadJSON(h.livePath(host), &old) == nil && CheckAgentID(old.Agent) == nil {
+		if !exists(h.Path(old.Agent)) {
+			old.Vanished = old.Agent
+		}
+		files[len(files)-1].Data = MarshalJSON(liveFile{Format, agent.ID, old.Vanished})
+	}
+	return agent, files
+}
+
+// Vanished returns the identity that the agent took over from, if its folder was and still is gone.
+func (a *Agent) Vanished() (id string) {
+	var live liveFile
+	if ReadJSON(a.Home.livePath(a.Host), &live) != nil || live.Agent != a.ID || live.Vanished == "" || exists(a.Home.Path(live.Vanished)) {
+		return ""
+	}
+	return live.Vanished
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/verify"
 )
 
 const (
@@ -98,24 +99,13 @@ func checkJournal(r *Report, a *Agent) {
 	if a.identity == nil || a.identity.Fault != nil {
 		return
 	}
-	verify := `run "` + r.setup.Command + ` verify"`
-	head, err := a.identity.Head()
-	if a.Records = head.Seq; err != nil {
-		a.problem("its signed head cannot be read: %v; %s", err, verify)
-	} else if head.Seq > 0 {
-		last, _ := journal.Last(a.identity, lastSeenDepth, func(r *record.Record) bool { return r.Seq() <= head.Seq })
-		if last == nil || last.ChainHash != head.ChainHash {
-			a.problem("its journal does not end at its signed head; %s", verify)
-		}
-		for first, err := range journal.Records(a.identity, 1) {
-			if err == nil { // what was pruned does not count
-				a.Records -= min(first.Seq()-1, a.Records)
-			}
-			break
-		}
+	advice := `run "` + r.setup.Command + ` verify"`
+	var err error
+	if a.Records, err = verify.End(a.identity); err != nil {
+		a.problem("%v; %s", err, advice)
 	}
 	if gap := recentLoss(r, a); gap != nil {
-		a.problem("a gap in its record was noted at %s; %s", clock(time.UnixMilli(gap.IssuedAt)), verify)
+		a.problem("a gap in its record was noted at %s; %s", clock(time.UnixMilli(gap.IssuedAt)), advice)
 	}
 	if a.Waiting = journal.Waiting(a.identity); a.Waiting > 0 {
 		a.problem("%s cannot be chained yet; check that %s is writable and has room", ui.Count(a.Waiting, "call"), a.identity.Path())

@@ -34,8 +34,9 @@ func TestACheckpointCatchesTheKeysHolder(t *testing.T) {
 			h.Fill(host, 4, 0)
 		}, "rewritten 1-5:5"},
 		"removed agent": {func(h *testenv.Home) {
-			h.Must(os.RemoveAll(h.Agent(host).Path()))
-			h.Fill(host, 1, 0)
+			agent := h.Agent(host)
+			h.Must(os.RemoveAll(agent.Path()))
+			h.Must(os.Remove(agent.LiveFile().Path))
 		}, "removed_agent 0-0:0"},
 		"new key": {func(h *testenv.Home) {
 			agent, old := h.Agent(host), h.Chain(host)

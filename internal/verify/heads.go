@@ -13,9 +13,9 @@ import (
 // headReach is more records than can be written between reading a head and reading the journal's end.
 const headReach = 10_000
 
-// End checks only that an agent's journal reaches its signed head, and returns the head's sequence number.
+// End checks only that an agent's journal reaches its signed head, and returns how many records it holds up to there.
 // It costs the same for a journal of any length, and says nothing of the records before.
-func End(agent *state.Agent) (seq int64, err error) {
+func End(agent *state.Agent) (records int64, err error) {
 	head, err := agent.Head()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -32,6 +32,12 @@ func End(agent *state.Agent) (seq int64, err error) {
 		err = fmt.Errorf("its journal does not end with record %d, as its signed head says", head.Seq)
 	case last.Check(agent.PublicKey()) != nil:
 		err = fmt.Errorf("its last record was changed: %w", last.Check(agent.PublicKey()))
+	}
+	for first, fault := range journal.Records(agent, 1) {
+		if fault == nil { // what was pruned does not count
+			return max(0, head.Seq-first.Seq()+1), err
+		}
+		break
 	}
 	return head.Seq, err
 }

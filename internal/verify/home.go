@@ -10,6 +10,7 @@ import (
 	"iter"
 	"math"
 	"os"
+	"slices"
 
 	"github.com/elydora/elydora-hook/internal/checkpoint"
 	"github.com/elydora/elydora-hook/internal/durable"
@@ -36,6 +37,10 @@ func Home(home *state.Home, options Options) (*Report, error) {
 	report := NewReport()
 	for _, agent := range agents {
 		check(agent, options).Finish(report)
+		if id := agent.Vanished(); id != "" && !slices.ContainsFunc(options.Checkpoints, func(c checkpoint.Checkpoint) bool { return c.Agent == id }) {
+			report.Findings = append(report.Findings, Remark{Kind: DeletedJournal, Agent: id, Place: Place{File: home.Path(id)},
+				Message: "deleted journal: the agent's whole folder is gone, and a new agent took its place. If that was meant, delete " + agent.LiveFile().Path})
+		}
 	}
 	report.Conclude(options.Checkpoints)
 	return report, nil

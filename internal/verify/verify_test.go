@@ -218,6 +218,13 @@ func TestARemovedFolderAndALostKey(t *testing.T) {
 	}
 	h.Must(os.RemoveAll(agent.Path()))
 	wantFindings(h, "deleted_journal 0-0:0")
+	h.Shell("s", "ls")
+	wantFindings(h, "deleted_journal 0-0:0")
+	h.Must(os.Remove(agent.LiveFile().Path)) // the way out that the finding names
+	h.Shell("s", "ls")
+	if report := wantFindings(h, ""); len(report.Agents) != 1 || report.Records != 2 {
+		t.Errorf("%+v", report)
+	}
 }
 
 func TestWhatACrashLeavesIsOnlyNoted(t *testing.T) {

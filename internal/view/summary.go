@@ -238,8 +238,8 @@ func (s *summary) chains(q *query.Query) []string {
 	var records int64
 	waiting := 0
 	for _, agent := range q.Agents() {
-		seq, err := verify.End(agent)
-		if records, waiting = records+seq, waiting+journal.Waiting(agent); err != nil {
+		held, err := verify.End(agent)
+		if records, waiting = records+held, waiting+journal.Waiting(agent); err != nil {
 			faults = append(faults, agent.ID+": "+err.Error())
 		}
 	}
