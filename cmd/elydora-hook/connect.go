@@ -84,6 +84,7 @@ func (c *cli) askSecret(prompt string) ([]byte, error) {
 		io.Writer
 	}{os.Stdin, c.stderr}, "").ReadPassword(prompt)
 	if errors.Is(err, io.EOF) {
+		_, _ = io.WriteString(c.stderr, "\r\n")
 		return nil, errors.New("stopped at the prompt; nothing has changed")
 	}
 	return []byte(line), err

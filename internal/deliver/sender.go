@@ -14,7 +14,9 @@ import (
 )
 
 const (
-	tick = 50 * time.Millisecond
+	// How often the sender looks whether it is done, and how often while a person waits.
+	tick        = 100 * time.Millisecond
+	hurriedTick = 10 * time.Millisecond
 	// replanEvery is how soon the sender sees a new agent, token or setting.
 	replanEvery = 500 * time.Millisecond
 	// patience is how long after the last call the sender goes on trying. The next call starts another.
@@ -54,7 +56,7 @@ func (s *Sender) Run(ctx context.Context) error {
 			return err
 		}
 		idle, started := false, time.Now()
-		s.serve(ctx, lock, func() bool {
+		s.serve(ctx, lock, tick, func() bool {
 			last := lastCall(s.Home)
 			idle = time.Since(last) > quietAfter && (!s.busy() || min(time.Since(last), time.Since(started)) > patience)
 			return idle || s.Home.Mark(makeWayMark).Within(time.Second)
@@ -81,7 +83,7 @@ func (s *Sender) Sync(ctx context.Context, lock *os.File, progress func(records 
 	s.progress = progress
 	settled := map[*worker]error{}
 	var final []*worker
-	s.serve(ctx, lock, func() bool {
+	s.serve(ctx, lock, hurriedTick, func() bool {
 		final = s.running()
 		all := true
 		for _, w := range final {
@@ -106,14 +108,14 @@ func (s *Sender) Sync(ctx context.Context, lock *os.File, progress func(records 
 }
 
 // serve keeps the jobs running until finished says so.
-func (s *Sender) serve(ctx context.Context, lock *os.File, finished func() bool) {
+func (s *Sender) serve(ctx context.Context, lock *os.File, every time.Duration, finished func() bool) {
 	s.jobs, s.planned = map[string]*job{}, time.Time{}
 	defer s.stopAllBut(nil)
 	for holds(lock) {
 		if time.Since(s.planned) > replanEvery {
 			s.plan(ctx)
 		}
-		if finished() || !Sleep(ctx, tick) {
+		if finished() || !Sleep(ctx, every) {
 			return
 		}
 	}

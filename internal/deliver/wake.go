@@ -109,7 +109,7 @@ func Take(ctx context.Context, home *state.Home, waiting func()) (*os.File, erro
 			waiting()
 			waiting = nil
 		}
-		if !Sleep(ctx, tick/5) {
+		if !Sleep(ctx, hurriedTick) {
 			return nil, fmt.Errorf("another sender still holds %s", lockPath(home))
 		}
 	}
@@ -123,7 +123,7 @@ func Stop(home *state.Home) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
 	for home.Mark(startingMark).Within(startTime) {
-		time.Sleep(tick / 5)
+		time.Sleep(hurriedTick)
 	}
 	lock, err := Take(ctx, home, nil)
 	if err != nil {

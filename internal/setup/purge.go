@@ -63,7 +63,7 @@ func (s *Setup) PurgeAll() (kept []string, err error) {
 // isOurs knows what elydora-hook makes in the state folder, beside identities and the program.
 func isOurs(name string) bool {
 	patterns := []string{
-		"hosts", state.SenderFolder, "server-token.json", "error.log*", "freeze.*", durable.TempPrefix + "*",
+		"hosts", state.SenderFolder, "server-token.json", "server.token", "error.log*", "freeze.*", durable.TempPrefix + "*",
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		matched, _ := path.Match(pattern, name)

@@ -227,6 +227,15 @@ func TestReceiptsAreVerified(t *testing.T) {
 	}
 }
 
+func TestFalseReceiptDoesNotCountAsDelivery(t *testing.T) {
+	r := connected(t)
+	r.seed(4)
+	r.server.Inject(onSubmits(standin.None, standin.FalseReceipt))
+	r.says(r.Run("sync"), 1, "false receipt for record 2")
+	r.OK("sync")
+	r.checkServer(r.Chain(host))
+}
+
 func TestDamagedRecordBlocksNoOther(t *testing.T) {
 	r := connected(t)
 	r.seed(5)

@@ -50,8 +50,7 @@ func (s *stream) Send(ctx context.Context, upTo int64, sent func(int64)) error {
 	if position, err = s.prepare(ctx); err != nil {
 		return explain(s.target, err)
 	}
-	err = s.sendAll(ctx, position, upTo, sent)
-	return explain(s.target, cmp.Or(position.Ledger.Close(), err))
+	return explain(s.target, s.sendAll(ctx, position, upTo, sent))
 }
 
 // prepare returns a position that has a ledger.
@@ -95,74 +94,66 @@ func (s *stream) fetchKeys(ctx context.Context) error {
 	return err
 }
 
-func (s *stream) sendAll(ctx context.Context, position remote.Position, upTo int64, sent func(int64)) (doubt error) {
+func (s *stream) sendAll(ctx context.Context, position remote.Position, upTo int64, sent func(int64)) (err error) {
 	requests, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
 
-	freeze, frozen := s.frozen()
+	k := s.newKeeper(position.Ledger, sent)
+	defer func() { err = cmp.Or(k.close(), err, k.doubt) }()
 	for r, err := range deliver.Records(s.agent, position.Seq, upTo) {
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		ack, err := s.sendOne(requests, r)
-		if err == nil {
-			err = position.Ledger.Append(ack)
-		}
-		if err == nil && frozen && ack.Receipt != nil { // a server takes nothing from an agent that it has stopped
-			frozen, err = false, s.lift(freeze)
-		}
+		ack, err := s.sendOne(requests, r, k.wait)
 		if err != nil {
 			return err
 		}
 		s.head = ack.ChainHash
-		sent(1)
-		if ack.BadReceipt && doubt == nil {
-			doubt = deliver.Lasting("the server's receipt for record %d does not verify with its published keys; tell its administrator", ack.Seq)
-			s.agent.Home.LogError(s.agent.Host, doubt.Error())
-		}
+		k.start(requests, r, ack)
 	}
-	return doubt
+	return nil
 }
 
-func (s *stream) sendOne(ctx context.Context, r *record.Record) (receipt.Ack, error) {
+// sendOne returns an ack that is not yet verified. It acts on no answer until the record before is known to be stored.
+func (s *stream) sendOne(ctx context.Context, r *record.Record, before func() error) (receipt.Ack, error) {
 	for corrections := 0; ; corrections++ {
 		envelope, err := s.signer.Wrap(r, s.head, s.client.Now())
 		if err != nil {
 			return receipt.Ack{}, deliver.Lasting(`record %d cannot be sent: %v; run "elydora-hook verify"`, r.Seq(), err)
 		}
-		signed, err := s.client.Submit(ctx, envelope)
-		if err == nil {
-			return s.accept(ctx, r, envelope, signed)
+		ack := ackOf(r, envelope)
+		ack.Receipt, err = s.client.Submit(ctx, envelope)
+		if earlier := before(); earlier != nil {
+			return ack, earlier
 		}
 		refusal, ok := errors.AsType[*elydora.Error](err)
 		if !ok {
-			return receipt.Ack{}, err
+			return ack, err
 		}
 		switch refusal.Code {
 		case elydora.AgentFrozen:
-			return receipt.Ack{}, cmp.Or(s.impose(remote.Frozen), err)
+			return ack, cmp.Or(s.impose(remote.Frozen), err)
 		case elydora.KeyRevoked:
-			return receipt.Ack{}, cmp.Or(s.impose(remote.KeyRevoked), err)
+			return ack, cmp.Or(s.impose(remote.KeyRevoked), err)
 		case elydora.Internal: // also what a stored id gets on the current head, for ever
-			if ack, readErr := s.readBack(ctx, r); readErr == nil {
-				return ack, nil
+			if stored, readErr := s.readBack(ctx, r); readErr == nil {
+				return stored, nil
 			}
-			return receipt.Ack{}, err
+			return ack, err
 		case elydora.WrongHead:
-			ack, readErr := s.readBack(ctx, r)
-			if elydora.Refusal(readErr, elydora.NotFound) == nil {
-				return ack, readErr
+			if stored, readErr := s.readBack(ctx, r); elydora.Refusal(readErr, elydora.NotFound) == nil {
+				return stored, readErr
 			}
 			if head, ok := refusal.Head(); ok {
 				s.head = head
 			}
 		case elydora.Expired: // the refusal's Date has corrected the client's clock
 		default:
-			return receipt.Ack{}, err
+			return ack, err
 		}
 		if corrections == maxCorrections {
-			return receipt.Ack{}, err
+			return ack, err
 		}
 	}
 }
@@ -171,27 +162,9 @@ func ackOf(r, envelope *record.Record) receipt.Ack {
 	return receipt.Ack{Seq: r.Seq(), RecordID: r.ID, SentAt: envelope.IssuedAt, Prev: envelope.Prev, ChainHash: envelope.ChainHash}
 }
 
-// accept verifies a receipt. One that fails proves nothing, so the record must then be found on the server.
-func (s *stream) accept(ctx context.Context, r, envelope *record.Record, signed *receipt.Receipt) (receipt.Ack, error) {
-	ack := ackOf(r, envelope)
-	ack.Receipt = signed
-	if ack.Check(r, s.keys) == nil {
-		return ack, nil
-	}
-	if err := s.fetchKeys(ctx); err != nil || ack.Check(r, s.keys) == nil { // the server may have a new key
-		return ack, err
-	}
-	ack, err := s.readBack(ctx, r)
-	if elydora.Refusal(err, elydora.NotFound) != nil {
-		err = deliver.Lasting("the server gave a false receipt for record %d and does not hold it; tell its administrator", r.Seq())
-	}
-	ack.BadReceipt = true
-	return ack, err
-}
-
 // readBack acknowledges a record that the server already holds.
-func (s *stream) readBack(ctx context.Context, r *record.Record) (receipt.Ack, error) {
-	stored, err := s.client.Operation(ctx, r.ID)
+func (l *link) readBack(ctx context.Context, r *record.Record) (receipt.Ack, error) {
+	stored, err := l.client.Operation(ctx, r.ID)
 	switch {
 	case err != nil:
 		return receipt.Ack{}, err
@@ -199,7 +172,7 @@ func (s *stream) readBack(ctx context.Context, r *record.Record) (receipt.Ack, e
 		return receipt.Ack{}, deliver.Lasting("the server holds the id of record %d for another agent; tell its administrator", r.Seq())
 	case !elydora.Carries(stored, r):
 		// It can never be stored, and must not block the rest. The ack is of the server's version, for verify to compare.
-		s.agent.Home.LogError(s.agent.Host, fmt.Sprintf(`the server holds another version of record %d; run "elydora-hook verify"`, r.Seq()))
+		l.agent.Home.LogError(l.agent.Host, fmt.Sprintf(`the server holds another version of record %d; run "elydora-hook verify"`, r.Seq()))
 	}
 	return ackOf(r, stored), nil
 }

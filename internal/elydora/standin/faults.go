@@ -12,7 +12,7 @@ import (
 // A Fault is one way for a request to go wrong.
 type Fault int
 
-// The faults. The last three change only a submit.
+// The faults. The last four change only a submit.
 const (
 	None          Fault = iota
 	Outage              // the connection is closed with no answer
@@ -26,6 +26,7 @@ const (
 	LateStore           // the connection is closed, and the request is served a little later
 	OtherWriter         // another writer has just extended the chain
 	LostRace            // another writer does so at the same moment, which gives 500
+	FalseReceipt        // answered as stored, but not stored
 	ForgedReceipt       // stored, but another key signs the receipt
 )
 

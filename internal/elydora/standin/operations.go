@@ -123,6 +123,9 @@ func (s *Server) submit(c call) answer {
 	case sub.Subject == nil || sub.Action == nil:
 		return internalError()
 	}
+	if c.fault == FalseReceipt {
+		return answer{http.StatusAccepted, object{"receipt": receipt.Receipt{RecordID: sub.ID}}}
+	}
 	signed := s.store(a, sub).receipt
 	if c.fault == ForgedReceipt {
 		signed.Signature = record.NewKey().Sign([]byte(signed.Hash))
