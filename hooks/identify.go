@@ -97,18 +97,13 @@ func (e *Event) validate(raw []byte, readErr error) {
 
 // caller returns the host that really ran the entry of the named host, which may be nil.
 func caller(named *platforms.Host, payload *platforms.Payload) *platforms.Host {
-	if named == nil {
-		if host := platforms.Detect(payload); host != nil {
-			return host
-		}
-		return platforms.Unknown()
+	if named != nil {
+		return named.Caller(payload)
 	}
-	for _, id := range named.BorrowedBy {
-		if host := platforms.Lookup(id); host.Sent(payload) {
-			return host
-		}
+	if host := platforms.Detect(payload); host != nil {
+		return host
 	}
-	return named
+	return platforms.Unknown()
 }
 
 // eventOf takes a call that names no event for the one before a tool, which is the one to guard.

@@ -161,7 +161,7 @@ func TestGeminiResponses(t *testing.T) {
 			`{H{"llm_response":{"a":1}},"decision":"deny","reason":"A hook supplied the reply."}`,
 		},
 		{"AfterModel", gemini.AfterModelContinue(), "{}"},
-		{"AfterModel", gemini.AfterModelDeny("R"), refused + "}"},
+		{"AfterModel", gemini.AfterModelDeny("R"), "{" + stopped},
 		{"AfterModel", gemini.AfterModelStop("R"), "{" + stopped},
 		{"AfterModel", valid(gemini.AfterModelReplaceResponseValue(object)), `{H{"llm_response":{"a":1}}}`},
 		{"BeforeToolSelection", gemini.BeforeToolSelectionContinue(), "{}"},

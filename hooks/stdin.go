@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"os"
 	"sync"
 	"time"
 
@@ -28,12 +29,21 @@ type intake struct {
 }
 
 // readPayload returns once stdin holds a whole JSON object or array, ends, or runs out of time.
-func readPayload(ctx context.Context, stdin io.Reader) (data []byte, tooLarge bool) {
-	in, done := new(intake), make(chan struct{})
-	go func() {
+func readPayload(ctx context.Context, stdin *os.File) (data []byte, tooLarge bool) {
+	// Most payloads are small and waiting, and need no goroutine or timer.
+	data = make([]byte, 0, 4096)
+	if readable(stdin) {
+		n, _ := stdin.Read(data[:cap(data)]) // an error comes again below
+		if data = data[:n]; new(framer).complete(data) {
+			return data, false
+		}
+	}
+
+	in, done := &intake{data: data}, make(chan struct{})
+	go func(start []byte) {
 		defer close(done)
-		in.fill(stdin)
-	}()
+		in.fill(stdin, start)
+	}(data)
 	timer := time.NewTimer(largeDeadline)
 	defer timer.Stop()
 	for extended := false; ; extended = true {
@@ -48,15 +58,14 @@ func readPayload(ctx context.Context, stdin io.Reader) (data []byte, tooLarge bo
 		data, tooLarge = in.data, in.tooLarge
 		in.mu.Unlock()
 		if !late || extended || len(data) > largeInput {
-			return trimBOMs(data), tooLarge
+			return data, tooLarge
 		}
 		timer.Reset(valueDeadline - largeDeadline)
 	}
 }
 
-func (in *intake) fill(stdin io.Reader) {
+func (in *intake) fill(stdin io.Reader, data []byte) {
 	var frame framer
-	data := make([]byte, 0, 4096)
 	for {
 		if len(data) == cap(data) {
 			data = grow(data)

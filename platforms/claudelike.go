@@ -33,7 +33,8 @@ func claudeFields() Fields {
 }
 
 func toolEvents(deny Reply, failureEvent bool) []Event {
-	events := []Event{{Name: "PreToolUse", Phase: PreTool, Deny: deny}, {Name: "PostToolUse", Phase: PostTool}}
+	const mostEvents = 13 // so that adding a host's other events copies nothing
+	events := append(make([]Event, 0, mostEvents), Event{Name: "PreToolUse", Phase: PreTool, Deny: deny}, Event{Name: "PostToolUse", Phase: PostTool})
 	if failureEvent {
 		events = append(events, Event{Name: "PostToolUseFailure", Phase: PostTool, Failure: true})
 	}

@@ -2,10 +2,12 @@ package platforms
 
 import "github.com/tidwall/gjson"
 
+var cursorMarks = [][]Sign{{{Path: "cursor_version"}}}
+
 func cursor() Host {
 	h := Host{Name: "Cursor", Version: "CLI 2026.11, IDE 3", Fields: claudeFields()}
 	h.Config = cursorConfig
-	h.Marks = [][]Sign{has("cursor_version")}
+	h.Marks = cursorMarks
 	h.Fields.Session = []string{"conversation_id", "session_id"}
 	h.Fields.Dir = []string{"workspace_roots.0", "cwd"}
 	h.Fields.Result = []string{"tool_output", "error_message"}

@@ -28,7 +28,8 @@ func gemini() Host {
 		Event{Name: "SessionStart", Phase: SessionStart, Context: context},
 		Event{Name: "SessionEnd", Phase: SessionEnd},
 		Event{Name: "BeforeModel", Phase: OtherPhase, Deny: refuse, EndTurn: endTurn},
-		Event{Name: "AfterModel", Phase: OtherPhase, Deny: refuse, EndTurn: endTurn},
+		// Here the host's own deny shows a warning and keeps the reply, whose tool calls then run.
+		Event{Name: "AfterModel", Phase: OtherPhase, Deny: endTurn, EndTurn: endTurn},
 		Event{Name: "BeforeToolSelection", Phase: OtherPhase},
 		Event{Name: "PreCompress", Phase: OtherPhase},
 		Event{Name: "Notification", Phase: OtherPhase},

@@ -1,10 +1,12 @@
 package platforms
 
+var grokMarks = [][]Sign{{{Path: "hookEventName"}, {Path: "workspaceRoot"}}}
+
 func grok() Host {
 	h := claudeLike("Grok Build", "1.0.41", true)
 	h.Config = grokConfig
 	h.Ran = true
-	h.Marks = [][]Sign{has("hookEventName", "workspaceRoot")}
+	h.Marks = grokMarks
 	// Older releases send only the camelCase fields.
 	h.Fields = Fields{
 		Event: []string{"hookEventName"}, Session: []string{"sessionId"}, Subagent: []string{"subagentType"},

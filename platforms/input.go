@@ -55,14 +55,16 @@ func (f *Fields) readInput(c *Call) {
 
 // list gathers the strings, and the strings in arrays, at all the paths.
 func (p *Payload) list(paths ...[]string) (found []string) {
-	for _, path := range slices.Concat(paths...) {
-		if value := p.get(path); value.IsArray() {
-			value.ForEach(func(_, item gjson.Result) bool {
-				found = appendText(found, item)
-				return true
-			})
-		} else {
-			found = appendText(found, value)
+	for _, group := range paths {
+		for _, path := range group {
+			if value := p.get(path); value.IsArray() {
+				value.ForEach(func(_, item gjson.Result) bool {
+					found = appendText(found, item)
+					return true
+				})
+			} else {
+				found = appendText(found, value)
+			}
 		}
 	}
 	return found

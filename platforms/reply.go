@@ -16,9 +16,9 @@ type Reply struct {
 	// JSON is printed on stdout. In it, "$value" stands for the reason, the context
 	// or the new input, and "$event" for the event's name.
 	JSON string
+	Exit int
 	// Stderr sends the reason there too.
 	Stderr bool
-	Exit   int
 	// Untried marks an answer that was not seen to work, on a host that was otherwise run.
 	Untried bool
 }
@@ -57,7 +57,10 @@ func (e *Event) Encode(d Decision) Answer {
 		}
 		a.Exit = max(a.Exit, r.Exit)
 	}
-	reason := quoted(d.Reason)
+	var reason []byte
+	if d.Verdict != NoObjection || d.EndTurn {
+		reason = quoted(d.Reason)
+	}
 	if isObject(d.Native) {
 		a.Stdout = merge(nil, string(d.Native), nil)
 	}

@@ -67,16 +67,31 @@ func Unknown() *Host {
 // Detect returns the host that sent a payload, or nil if it bears no host's marks.
 func Detect(payload *Payload) *Host {
 	for _, row := range table {
-		if host := Lookup(row.id); host.Sent(payload) {
+		if host := Lookup(row.id); payload.bears(host.Marks) {
 			return host
 		}
 	}
 	return nil
 }
 
-// Sent reports whether a payload bears the host's marks.
-func (h *Host) Sent(payload *Payload) bool {
-	return slices.ContainsFunc(h.Marks, func(signs []Sign) bool {
-		return !slices.ContainsFunc(signs, func(s Sign) bool { return !payload.shows(s) })
+// borrowers are the hosts that run others' entries. Their marks stand apart so that a hook need not build them to rule them out.
+var borrowers = [...]struct {
+	id    string
+	marks *[][]Sign
+}{{"grok", &grokMarks}, {"cursor", &cursorMarks}}
+
+// Caller returns the host that really ran one of h's entries: h, or one that it is BorrowedBy.
+func (h *Host) Caller(payload *Payload) *Host {
+	for _, borrower := range borrowers {
+		if slices.Contains(h.BorrowedBy, borrower.id) && payload.bears(*borrower.marks) {
+			return Lookup(borrower.id)
+		}
+	}
+	return h
+}
+
+func (p *Payload) bears(marks [][]Sign) bool {
+	return slices.ContainsFunc(marks, func(signs []Sign) bool {
+		return !slices.ContainsFunc(signs, func(s Sign) bool { return !p.shows(s) })
 	})
 }

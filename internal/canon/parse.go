@@ -74,7 +74,15 @@ func Parse(src []byte) (*Doc, error) {
 	if len(src) > math.MaxInt32 {
 		return nil, ErrTooComplex
 	}
-	p := parser{Doc: &Doc{src: src}}
+	// One allocation serves a typical payload. Each size that a slice grows through would cost a new process two page faults.
+	room := new(struct {
+		doc      Doc
+		keys     [16]key
+		unsorted [4]object
+		order    [24]int32
+	})
+	room.doc = Doc{src: src, unsorted: room.unsorted[:0], order: room.order[:0]}
+	p := parser{Doc: &room.doc, keys: room.keys[:0]}
 	end := p.value(skipSpace(src, 0), 0)
 	if p.err != nil {
 		return nil, p.err

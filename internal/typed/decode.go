@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"strings"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -12,13 +13,13 @@ import (
 //
 // It is not encoding/json, which gives up on deep nesting, matches keys in any
 // case, and takes longer to warm up than all the rest of a call. A field whose
-// type has changed is left empty.
+// type has changed is left empty. The fields share the payload's memory, which can be many megabytes.
 func decode(p Payload, event any) bool {
 	source := p.JSON
 	if source == nil {
 		source = p.Raw
 	}
-	text := strings.TrimLeft(string(source), " \t\r\n")
+	text := strings.TrimLeft(unsafe.String(unsafe.SliceData(source), len(source)), " \t\r\n")
 	if !strings.HasPrefix(text, "{") {
 		return false
 	}
@@ -65,7 +66,7 @@ func (f field) set(value gjson.Result) {
 	case *int64:
 		*target = int64(value.Num)
 	case *json.RawMessage:
-		*target = json.RawMessage(value.Raw)
+		*target = unsafe.Slice(unsafe.StringData(value.Raw), len(value.Raw))
 	case *[]string:
 		for _, item := range value.Array() {
 			if item.Type == gjson.String {

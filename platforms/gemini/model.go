@@ -69,7 +69,7 @@ func (r *AfterModelResponse) answer(a *typed.Answer) {
 // AfterModelContinue has no objection.
 func AfterModelContinue() *AfterModelResponse { return new(AfterModelResponse) }
 
-// AfterModelDeny discards the reply.
+// AfterModelDeny has the effect of [AfterModelStop]: Gemini CLI has no other way to discard a reply.
 func AfterModelDeny(reason string) *AfterModelResponse {
 	return &AfterModelResponse{CommonResponse: deny(reason)}
 }

@@ -1,0 +1,72 @@
+package hooks_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/elydora/elydora-hook/hooks"
+)
+
+const childVariable = "HOOKS_TEST_CHILD"
+
+// TestMain lets the test binary stand in for a hook program that prints, on its own streams.
+func TestMain(m *testing.M) {
+	if os.Getenv(childVariable) == "" {
+		os.Exit(m.Run())
+	}
+	os.Exit(guarded(hooks.Config{}, func(_ context.Context, e *hooks.Event) (hooks.Decision, error) {
+		fmt.Println("stray")
+		return hooks.AddContext(e.Commands[0]), nil
+	}).Run())
+}
+
+func TestStdoutCarriesOnlyTheAnswerHoweverStdinComes(t *testing.T) {
+	for name, parts := range map[string][]string{
+		"at once":  {shellCall},
+		"in parts": {"\uFEFF" + shellCall[:20], shellCall[20:]},
+		"late":     {"", shellCall},
+		"long":     {`{"x":"` + strings.Repeat("x", 10_000) + `",` + shellCall[1:]},
+	} {
+		var stdout, stderr bytes.Buffer
+		cmd := exec.Command(os.Args[0], "PreToolUse")
+		cmd.Env, cmd.Stdout, cmd.Stderr = []string{childVariable + "=1", "GOCOVERDIR=" + t.TempDir()}, &stdout, &stderr
+		stdin, err := cmd.StdinPipe() // left open, as some hosts leave it
+		if err != nil || cmd.Start() != nil {
+			t.Fatal("the child did not start:", err)
+		}
+		for _, part := range parts {
+			_, _ = io.WriteString(stdin, part)
+			time.Sleep(100 * time.Millisecond)
+		}
+		equal(t, name+": exit", cmd.Wait(), nil)
+		equal(t, name+": stdout", text(hooks.Answer{Stdout: stdout.Bytes()}), `{{"additionalContext":"ls"}}`)
+		equal(t, name+": stderr", stderr.String(), "stray\n")
+	}
+}
+
+func TestTheLibraryLinksLittle(t *testing.T) {
+	const module = "github.com/elydora/elydora-hook/"
+	out, err := exec.Command("go", "list", "-deps", ".", "../platforms/claude", "../platforms/codex", "../platforms/gemini", "../platforms/qoder").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, "the list", string(out), module+"hooks\n")
+	for path := range strings.FieldsSeq(string(out)) {
+		first, _, _ := strings.Cut(path, "/")
+		switch name := strings.TrimPrefix(path, module); {
+		case first == "net", first == "crypto", path == "flag", path == "os/exec", path == "regexp":
+		case !strings.Contains(first, "."), strings.HasPrefix(path, "github.com/tidwall/"), strings.HasPrefix(name, "platforms"), name == "hooks":
+			continue
+		case name == "internal/canon", name == "internal/probe", name == "internal/typed", name == "internal/headroom":
+			continue
+		}
+		t.Errorf("every hook program would link %s", path)
+	}
+}
