@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -23,11 +24,16 @@ import (
 type item struct {
 	line verify.Line
 	entry
-	agent   *agentEntry // whose part it is in
-	hash    string      // for a seal, of all bytes before it
+	keys    *keys  // of the agent whose part it is in
+	hash    string // for a seal, of all bytes before it
 	piece   []byte
 	receipt verify.Receipt
 	err     error // why the bundle cannot be read on from here
+}
+
+type keys struct {
+	agent  record.Verifier
+	server []receipt.Key
 }
 
 var errCut = errors.New("the bundle is cut short: it ends before its seal")
@@ -36,7 +42,7 @@ var errCut = errors.New("the bundle is cut short: it ends before its seal")
 func scan(in io.Reader, name string, progress *ui.Progress) iter.Seq2[item, int] {
 	return func(yield func(item, int) bool) {
 		reader, digest := bufio.NewReaderSize(in, maxLineBytes), sha256.New()
-		var agent *agentEntry
+		var current *keys
 		for at := (verify.Place{File: name, Line: 1}); ; at.Line++ {
 			text, err := reader.ReadSlice('\n')
 			progress.Add(int64(len(text)))
@@ -56,9 +62,9 @@ func scan(in io.Reader, name string, progress *ui.Progress) iter.Seq2[item, int]
 				it.err = it.decodeFrame()
 			}
 			if it.Agent != nil {
-				agent = it.Agent
+				current = &keys{it.Agent.Key.Bulk(), receipt.Bulk(it.Agent.ServerKeys)}
 			}
-			if it.agent = agent; it.Seal != nil && it.err == nil {
+			if it.keys = current; it.Seal != nil && it.err == nil {
 				it.hash = record.Encode(digest.Sum(nil))
 				if _, err := reader.ReadByte(); !errors.Is(err, io.EOF) {
 					it.err = errors.New("the bundle was changed: something follows its seal")
@@ -107,10 +113,10 @@ func (it *item) decodeFrame() error {
 func (it *item) inspect() {
 	switch {
 	case it.err != nil || it.fields() > 0:
-	case it.agent == nil:
+	case it.keys == nil:
 		it.err = errDamaged
 	case bytes.HasPrefix(it.line.Bytes, []byte(recordStart)):
-		it.line.Inspect(it.agent.Key)
+		it.line.Inspect(it.keys.agent)
 	case json.Unmarshal(it.line.Bytes, &it.entry) != nil || it.fields() != 1 || it.Header != nil || it.Agent != nil || it.Seal != nil:
 		it.err = errDamaged
 	case it.Payload != nil:
@@ -120,6 +126,6 @@ func (it *item) inspect() {
 		}
 	case it.Receipt != nil:
 		it.receipt = verify.Receipt{Place: it.line.Place, Ack: it.Receipt}
-		it.receipt.Inspect(it.agent.ServerKeys)
+		it.receipt.Inspect(it.keys.server)
 	}
 }

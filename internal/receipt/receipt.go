@@ -4,7 +4,9 @@
 package receipt
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/elydora/elydora-hook/internal/canon"
@@ -56,6 +58,17 @@ func (r *Receipt) Digest() string {
 type Key struct {
 	ID     string           `json:"kid"`
 	Public record.PublicKey `json:"x"`
+
+	bulk record.Verifier
+}
+
+// Bulk returns the keys, set up for checking many receipts. That takes memory, so only the newest two are.
+func Bulk(keys []Key) []Key {
+	keys = slices.Clone(keys)
+	for i := max(0, len(keys)-2); i < len(keys); i++ {
+		keys[i].bulk = keys[i].Public.Bulk()
+	}
+	return keys
 }
 
 // SignedBy reports whether one of keys signed the receipt.
@@ -64,7 +77,7 @@ func (r *Receipt) SignedBy(keys []Key) bool {
 		return false
 	}
 	for _, key := range keys {
-		if key.ID == r.KeyID && key.Public.Verify([]byte(r.Hash), r.Signature) {
+		if key.ID == r.KeyID && cmp.Or[record.Verifier](key.bulk, key.Public).Verify([]byte(r.Hash), r.Signature) {
 			return true
 		}
 	}

@@ -141,7 +141,8 @@ func (s *Source) Check(options Options, visitor Visitor) *Chain {
 	next, stop := iter.Pull(s.receipts())
 	defer stop()
 	receipts := ledger{next: next, chain: chain, visitor: visitor}
-	for line := range InParallel(s.lines(options.Progress), s.inspect) {
+	key := s.Key.Bulk()
+	for line := range InParallel(s.lines(options.Progress), func(line *journalLine) { s.inspect(line, key) }) {
 		if line.err != nil {
 			chain.Find(Remark{Kind: Unreadable, Place: line.Place, Message: "the journal cannot be read: " + line.err.Error()})
 			continue
@@ -223,8 +224,8 @@ func (s *Source) lines(progress *ui.Progress) iter.Seq2[journalLine, int] {
 	}
 }
 
-func (s *Source) inspect(line *journalLine) {
-	if line.Inspect(s.Key); line.Fault != nil || line.Action.WholeHash == "" {
+func (s *Source) inspect(line *journalLine, key record.Verifier) {
+	if line.Inspect(key); line.Fault != nil || line.Action.WholeHash == "" {
 		return
 	}
 	found, hash := &line.payload, sha256.New()

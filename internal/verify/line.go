@@ -22,7 +22,7 @@ type Line struct {
 }
 
 // Inspect fills in the rest of a line from its bytes. This is where a check spends its time.
-func (l *Line) Inspect(key record.PublicKey) {
+func (l *Line) Inspect(key record.Verifier) {
 	if l.Record, l.Fault = record.Parse(l.Bytes); l.Fault == nil {
 		l.Fault = l.Record.Check(key)
 		l.Action = l.Record.ReadAction()

@@ -92,14 +92,14 @@ type ledger struct {
 }
 
 func (s *Source) receipts() iter.Seq[*Receipt] {
-	at := Place{File: s.agent.Path(state.DeliveryFolder)}
+	at, keys := Place{File: s.agent.Path(state.DeliveryFolder)}, receipt.Bulk(s.ServerKeys)
 	return InParallel(func(yield func(Receipt, int) bool) {
 		for ack, err := range receipt.Acks(s.agent, 1) {
 			if !yield(Receipt{Place: at, Ack: ack, err: err}, receiptBytes) {
 				return
 			}
 		}
-	}, func(r *Receipt) { r.Inspect(s.ServerKeys) })
+	}, func(r *Receipt) { r.Inspect(keys) })
 }
 
 // advance takes the receipts up to a record. It drops those for which ignore is true.
