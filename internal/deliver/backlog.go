@@ -64,6 +64,8 @@ type trouble struct {
 	Address string    `json:"address"`
 	Message string    `json:"message"`
 	Since   time.Time `json:"since"`
+	// RetryAt carries a Retry-After over to the next sender.
+	RetryAt time.Time `json:"retry_at,omitzero"`
 }
 
 func troublePath(agent *state.Agent, destination Destination) string {
@@ -87,7 +89,10 @@ func noteTrouble(agent *state.Agent, destination Destination, address string, fa
 		}
 		return nil
 	}
-	now := trouble{state.Format, address, failure.Error(), last.Since}
+	now := trouble{Format: state.Format, Address: address, Message: failure.Error(), Since: last.Since}
+	if asked, ok := errors.AsType[*Failure](failure); ok && asked.RetryAfter > 0 {
+		now.RetryAt = time.Now().UTC().Add(min(asked.RetryAfter, LongestRetryAfter))
+	}
 	if last.Address != address {
 		now.Since = time.Now().UTC().Truncate(time.Second)
 	}

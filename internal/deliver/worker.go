@@ -54,6 +54,11 @@ func (w *worker) run(ctx context.Context) {
 			w.stream.Close()
 		}
 	}()
+	if last := readTrouble(w.agent, w.destination); !w.hurried && last.Address == w.address {
+		if !Sleep(ctx, min(time.Until(last.RetryAt), LongestRetryAfter)) {
+			return
+		}
+	}
 	w.progressAt, w.troubled = time.Now(), true
 	for {
 		tried, err := w.attempt(ctx)

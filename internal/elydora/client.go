@@ -222,6 +222,7 @@ func (c *Client) request(ctx context.Context, path string, body []byte) (*http.R
 	}
 	request.Header.Set("User-Agent", "elydora-hook")
 	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Cache-Control", "no-cache") // a proxy's old copy of a status could lift a freeze
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

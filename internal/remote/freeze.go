@@ -148,11 +148,12 @@ func (f Freeze) Lift(home *state.Home) (bool, error) {
 
 // dropInherited deletes the SDK's status cache once the freeze's own file stands in for it.
 func (f Freeze) dropInherited(home *state.Home) error {
-	if _, err := os.Lstat(f.Path(home)); err != nil {
+	_, err := os.Lstat(f.Path(home))
+	if err == nil {
+		err = os.Remove(home.Path(f.Agent, legacy.StatusFile))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if err := os.Remove(home.Path(f.Agent, legacy.StatusFile)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -175,12 +176,12 @@ func TestProxyAndAuthorityAreStored(t *testing.T) {
 	proxy, used := r.tunnel(password)
 	authority := r.Write("ca.pem", r.certificate())
 	r.says(r.Run(append(args, "--proxy", proxy)...), 1, "the proxy answered 407")
-	r.Env = append(plain, "HTTPS_PROXY=http://me:"+password+"@"+proxy, "SSL_CERT_FILE="+authority)
+	r.Env = slices.Concat(plain, []string{"HTTPS_PROXY=http://me:" + password + "@" + proxy, "SSL_CERT_FILE=" + authority})
 	r.want("the password is not shown", !strings.Contains(r.OK(args...), password))
 	r.Must(os.Remove(authority))
 
 	other, otherUsed := r.tunnel("")
-	r.Env = append(plain, "HTTPS_PROXY="+other, "https_proxy="+other, "NO_PROXY=", "SSL_CERT_FILE="+authority)
+	r.Env = slices.Concat(plain, []string{"HTTPS_PROXY=" + other, "https_proxy=" + other, "SSL_CERT_FILE=" + authority})
 	used.Store(0)
 	r.call()
 	r.awaitDelivery()

@@ -162,9 +162,14 @@ func TestRetryAfterIsHonoured(t *testing.T) {
 	r := connected(t)
 	r.server.Inject(onSubmits(standin.RateLimited, standin.RateLimited))
 	r.call()
+	r.eventually("the first refusal is noted", func() bool {
+		return strings.Contains(r.Run("status", host).Stdout, "(429)") || len(r.acks()) > 0
+	})
+	r.stopSender() // the next must wait too
+	r.call()
 	r.awaitDelivery()
 	submits := r.requests(standin.Request.IsSubmit)
-	r.want("a second between tries", len(submits) == 3 && submits[1].At.Sub(submits[0].At) >= time.Second && submits[2].At.Sub(submits[1].At) >= time.Second)
+	r.want("a second between tries", len(submits) == 4 && submits[1].At.Sub(submits[0].At) >= time.Second && submits[2].At.Sub(submits[1].At) >= time.Second)
 }
 
 func TestBacksOffAndStartsOneSender(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/elydora"
 	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/remote"
@@ -47,6 +48,10 @@ func (l *link) enrol(ctx context.Context, enrolled bool) error {
 		if _, err := receipt.Begin(l.agent, l.target.BaseURL, l.target.Org); err != nil {
 			return err
 		}
+	}
+	// Made now, so that a freeze needs only an empty file when the disk is full.
+	if err := durable.Mkdir(l.agent.Home.Path(state.RemoteFreezeFolder)); err != nil {
+		return err
 	}
 	return remote.EditIdentity(l.agent, func(identity *state.Identity) {
 		if identity.BaseURL == "" {

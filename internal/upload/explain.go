@@ -51,7 +51,7 @@ func explain(target remote.Target, err error) error {
 	if timedOut(err) {
 		return passing("the server does not answer in time; check the network, or tell the server's administrator")
 	}
-	return passing("the server cannot be reached (%v); check the network, the VPN and the proxy", cause(err))
+	return passing("the server cannot be reached (%v); check the network, the VPN and the proxy (%s)", cause(err), settingsHint(target))
 }
 
 func passing(format string, args ...any) *deliver.Failure {

@@ -42,8 +42,8 @@ func (s *stream) Send(ctx context.Context, upTo int64, sent func(int64)) error {
 	case err != nil:
 		return deliver.Lasting("%v", err)
 	case position.Seq >= upTo && (position.Ledger != nil || s.agent.Fault != nil):
-		_, _ = s.status(ctx) // nothing waits, so a failure holds nothing up
-		return nil
+		_, _ = s.status(ctx)
+		return nil //nolint:nilerr // nothing waits, so no fault holds anything up
 	case s.agent.Fault != nil:
 		return deliver.Lasting("its records cannot be signed for the server: %v; restore that file from a backup", s.agent.Fault)
 	}
