@@ -81,10 +81,9 @@ func (c *cli) log(cmd *cobra.Command, flags *logFlags) error {
 		}
 	default:
 		log := view.NewLog(out, ui.ScreenOf(c.stdout), q.Agents())
-		flush := func() error { return cmp.Or(log.Flush(), buffer.Flush()) }
-		if printed, err = printAll(q.Calls(), log.Add, flush); err == nil && flags.follow {
+		if printed, err = printAll(q.Calls(), log.Add, buffer.Flush); err == nil && flags.follow {
 			log.Live = true
-			err = untilInterrupted(q.FollowCalls, log.Add, flush)
+			err = untilInterrupted(q.FollowCalls, log.Add, buffer.Flush)
 		}
 	}
 	if printed == 0 && !flags.json && !flags.follow && ui.IsTerminal(c.stdout) {

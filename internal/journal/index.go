@@ -110,9 +110,14 @@ func (x *Index) read(path string) (stored map[int64]Span, size int64) {
 		return nil, 0
 	}
 	x.file, stored = file, map[int64]Span{}
-	size, _ = file.Seek(0, io.SeekEnd)
+	if info, err := file.Stat(); err == nil {
+		size = info.Size()
+	}
 	for at := int64(0); at+slotBytes <= size; at += slotBytes {
 		span := readSlot(io.NewSectionReader(file, at, slotBytes))
+		if span.slot == nil {
+			break
+		}
 		stored[span.First] = span
 	}
 	return stored, size

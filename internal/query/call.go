@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,8 @@ type Call struct {
 	*Record
 	// Request and Result may each be nil. Both are for a change of state.
 	Request, Result *Record
+	// Hosts are those whose chains hold a change of state. One freeze is signed into many.
+	Hosts []string
 	// Late marks a result whose request [Query.FollowCalls] has already given.
 	Late bool
 }
@@ -137,10 +140,11 @@ func (r *Record) changeText() string {
 	if r.By != "" {
 		parts = append(parts, "by "+r.By)
 	}
-	if r.Reason != "" {
-		parts = slices.Insert(parts, 0, r.Reason)
+	text := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+	if text == "" || r.Reason == "" {
+		return text + r.Reason
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+	return text + ": " + r.Reason
 }
 
 // Why is the reason for a denial, without the advice to the model that ends it.
@@ -155,8 +159,32 @@ func (r *Record) Why() string {
 	return r.Reason[:end]
 }
 
-// Repeats reports whether two records are one change of state, signed into the chains of two agents.
-func (r *Record) Repeats(other *Record) bool {
+// foldRepeats makes one call of each change of state. A nil passes through, after what was held back.
+func foldRepeats(calls iter.Seq[*Call]) iter.Seq[*Call] {
+	return func(yield func(*Call) bool) {
+		var held *Call
+		for c := range calls {
+			if held != nil && c != nil && c.repeats(held.Record) {
+				held.Hosts = append(held.Hosts, c.Host)
+				continue
+			}
+			if held != nil && !yield(held) {
+				return
+			}
+			if held = nil; c != nil && !c.IsCall() {
+				held, c.Hosts = c, []string{c.Host}
+			} else if !yield(c) {
+				return
+			}
+		}
+		if held != nil {
+			yield(held)
+		}
+	}
+}
+
+// repeats reports whether two records are one change of state, signed into the chains of two agents.
+func (r *Record) repeats(other *Record) bool {
 	return !r.IsCall() && r.Agent.ID != other.Agent.ID && r.Signed.Type == other.Signed.Type && r.Signed.Type != record.TypeGap &&
 		r.Signed.PayloadHash == other.Signed.PayloadHash && r.Reason == other.Reason && r.Time.Sub(other.Time).Abs() < 5*time.Second
 }

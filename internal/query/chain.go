@@ -89,6 +89,15 @@ func (c *chain) position(first int64) int {
 	return i
 }
 
+// wants reports whether a span may hold a hit.
+func (c *chain) wants(i int) bool {
+	first := i
+	if c.q.sieve.resultAlone {
+		first = max(0, i-reachSegments)
+	}
+	return slices.ContainsFunc(c.spans[first:i+1], func(s journal.Span) bool { return c.q.filter.overlaps(s.Earliest, s.Latest) })
+}
+
 func (c *chain) page(i int) *page {
 	span := c.spans[i]
 	p := &page{chain: c, segment: span.Segment}
@@ -120,7 +129,9 @@ func (p *page) readTo(size int64, growing bool) {
 		l := line{offset: text.Offset, length: int32(len(text.Bytes)), number: p.count}
 		if glance, ok := record.GlanceAt(text.Bytes); ok {
 			l.time, l.inTime = glance.IssuedAt, q.filter.overlaps(glance.IssuedAt, glance.IssuedAt)
-			l.hit = l.inTime && q.sieve.passes(text.Bytes, glance.Action)
+			// A result that is out of time may answer a request that is not.
+			wanted := l.inTime || q.sieve.resultAlone && string(glance.Type) == record.TypeResult
+			l.hit = wanted && q.sieve.passes(text.Bytes, glance.Action)
 		} else if r, err := p.parse(text.Bytes, l); err == nil {
 			l.time, l.inTime, l.hit = r.IssuedAt, q.filter.overlaps(r.IssuedAt, r.IssuedAt), true
 		} else {

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -18,11 +17,12 @@ const (
 
 // A mark is how far a chain has been followed: the next line is line n of the segment.
 type mark struct {
+	chain   *chain
 	segment int64
 	n       int
 }
 
-func (p place) mark() mark { return mark{p.page.segment.First, p.n} }
+func (p place) mark() mark { return mark{p.page.chain, p.page.segment.First, p.n} }
 
 // FollowRecords gives each matching record written since the query was opened, until ctx ends.
 // It gives nil whenever it has caught up.
@@ -37,30 +37,32 @@ func (q *Query) FollowRecords(ctx context.Context) iter.Seq[*Record] {
 
 // FollowCalls is [Query.FollowRecords] for calls. A slow call comes twice: first without its result, then as Late.
 func (q *Query) FollowCalls(ctx context.Context) iter.Seq[*Call] {
-	given := map[string]bool{} // results that came with their requests
-	return follow(ctx, q, func(p place) (*Call, bool) {
+	given := map[mark]bool{} // results that came with their requests
+	return foldRepeats(follow(ctx, q, func(p place) (*Call, bool) {
+		if given[p.mark()] {
+			delete(given, p.mark())
+			return nil, true
+		}
 		c := p.wholeCall()
+		other, joined := p.partner()
 		switch {
 		case c == nil:
 			return nil, true
-		case p.link().role == result && c.Request != nil:
-			if c.Result == nil || given[c.Result.Signed.ID] || c.Status() == Denied {
-				if c.Result != nil {
-					delete(given, c.Result.Signed.ID)
-				}
+		case joined && p.link().role == result:
+			if c.Result == nil || c.Status() == Denied {
 				return nil, true
 			}
-			c.Late = q.filter.matchCall(callOf(c.Request, nil))
-		case c.Result == nil && c.Decision == record.Pass && time.Since(c.Time).Abs() < resultPatience:
+			c.Late = c.Request != nil && q.filter.matchCall(callOf(c.Request, nil))
+		case joined:
+			given[other.mark()] = true
+		case c.Decision == record.Pass && time.Since(c.Time).Abs() < resultPatience:
 			return nil, false
-		case c.Request != nil && c.Result != nil:
-			given[c.Result.Signed.ID] = true
 		}
 		if !q.filter.matchCall(c) {
 			return nil, true
 		}
 		return c, true
-	})
+	}))
 }
 
 // follow offers each new line to take, which may ask to be offered it again later.
@@ -71,7 +73,7 @@ func follow[T any](ctx context.Context, q *Query, take func(place) (item *T, tak
 		marks := map[*chain]mark{}
 		for _, c := range q.chains {
 			if last := len(c.spans) - 1; last >= 0 {
-				marks[c] = mark{c.spans[last].First, len(c.page(last).lines)}
+				marks[c] = mark{c, c.spans[last].First, len(c.page(last).lines)}
 			}
 		}
 		for yield(nil) {
@@ -125,7 +127,7 @@ func (c *chain) after(m mark) (places []place) {
 // mergeByTime keeps the order within each list.
 func mergeByTime(a, b []place) (merged []place) {
 	for len(a) > 0 && len(b) > 0 {
-		if cmp.Less(b[0].line().time, a[0].line().time) {
+		if b[0].line().time < a[0].line().time {
 			a, b = b, a
 		}
 		merged, a = append(merged, a[0]), a[1:]

@@ -14,7 +14,8 @@ import (
 type order int
 
 const (
-	byTime order = iota
+	byTime     order = iota
+	byCallTime       // a result has the time of its request
 	byChain
 )
 
@@ -24,7 +25,12 @@ type cursor struct {
 	span  int
 	at    int64 // the time of the next hit or, until the segment is read, of its earliest record
 	page  *page
-	hits  []int32
+	hits  []hit
+}
+
+type hit struct {
+	n    int
+	time int64
 }
 
 type cursors []*cursor
@@ -50,8 +56,8 @@ func (q *Query) merged(o order) iter.Seq[place] {
 		var waiting cursors
 		enter := func(c *chain, from int) {
 			for i := from; i < len(c.spans); i++ {
-				if span := c.spans[i]; q.filter.overlaps(span.Earliest, span.Latest) {
-					if heap.Push(&waiting, &cursor{chain: c, span: i, at: span.Earliest}); o == byChain {
+				if c.wants(i) {
+					if heap.Push(&waiting, &cursor{chain: c, span: i, at: c.spans[i].Earliest}); o == byChain {
 						return
 					}
 				}
@@ -64,13 +70,13 @@ func (q *Query) merged(o order) iter.Seq[place] {
 			c := waiting[0]
 			if c.page == nil {
 				c.open(o)
-			} else if !yield(place{c.page, int(c.hits[0])}) {
+			} else if !yield(place{c.page, c.hits[0].n}) {
 				return
 			} else {
 				c.hits = c.hits[1:]
 			}
 			if len(c.hits) > 0 {
-				c.at = c.page.lines[c.hits[0]].time
+				c.at = c.hits[0].time
 				heap.Fix(&waiting, 0)
 			} else if heap.Pop(&waiting); o == byChain {
 				enter(c.chain, c.span+1)
@@ -82,12 +88,18 @@ func (q *Query) merged(o order) iter.Seq[place] {
 func (c *cursor) open(o order) {
 	c.page = c.chain.page(c.span)
 	for n, l := range c.page.lines {
-		if l.hit {
-			c.hits = append(c.hits, int32(n))
+		if !l.hit {
+			continue
 		}
+		if p := (place{c.page, n}); o == byCallTime && c.chain.q.sieve.resultAlone && p.link().role == result {
+			if request, ok := p.partner(); ok {
+				l.time = request.line().time
+			}
+		}
+		c.hits = append(c.hits, hit{n, l.time})
 	}
-	if o == byTime {
-		slices.SortStableFunc(c.hits, func(a, b int32) int { return cmp.Compare(c.page.lines[a].time, c.page.lines[b].time) })
+	if o != byChain {
+		slices.SortStableFunc(c.hits, func(a, b hit) int { return cmp.Compare(a.time, b.time) })
 	}
 }
 
@@ -100,18 +112,22 @@ const (
 // A ranked is a match with the time that it counts as having.
 type ranked struct {
 	place
-	rank int64
+	rank   int64
+	change *Record
 }
+
+// A matcher tests a hit. It also returns a change of state whose repeats are not to be counted.
+type matcher func(place) (change *Record, ok bool)
 
 // newest gives the last matches, oldest first. Which are last is for the chain to
 // say: records from a clock that ran ahead must not hide all that came after them.
-func (q *Query) newest(o order, matches func(place) bool) iter.Seq[place] {
+func (q *Query) newest(o order, matches matcher) iter.Seq[place] {
 	return func(yield func(place) bool) {
 		var found []ranked
 		for _, c := range q.chains {
 			found = append(found, c.newest(o, matches)...)
 			slices.SortFunc(found, func(a, b ranked) int { return cmp.Or(cmp.Compare(a.rank, b.rank), a.compare(b.place)) })
-			found = slices.Delete(found, 0, max(0, len(found)-q.filter.Last))
+			found = slices.Delete(found, 0, startOfLast(found, q.filter.Last))
 		}
 		for _, match := range found {
 			if !yield(match.place) {
@@ -121,15 +137,27 @@ func (q *Query) newest(o order, matches func(place) bool) iter.Seq[place] {
 	}
 }
 
-func (c *chain) newest(o order, matches func(place) bool) (found []ranked) {
+func startOfLast(found []ranked, n int) int {
+	for i, match := range slices.Backward(found) {
+		if i > 0 && match.change != nil && found[i-1].change != nil && match.change.repeats(found[i-1].change) {
+			continue
+		}
+		if n--; n == 0 {
+			return i
+		}
+	}
+	return 0
+}
+
+func (c *chain) newest(o order, matches matcher) (found []ranked) {
 	slack, spare := int64(raceMillis), raceLines
 	if o == byChain {
 		slack, spare = 0, 0
 	}
 	// No record is newer than the ones after it, or than now. top is the newest that those allow.
 	floor, top := time.Now().UnixMilli(), int64(math.MaxInt64)
-	for i, span := range slices.Backward(c.spans) {
-		if !c.q.filter.overlaps(span.Earliest, span.Latest) {
+	for i := range slices.Backward(c.spans) {
+		if !c.wants(i) {
 			continue
 		}
 		p := c.page(i)
@@ -143,8 +171,11 @@ func (c *chain) newest(o order, matches func(place) bool) (found []ranked) {
 			if l.time > floor+slack {
 				rank, top = floor, floor
 			}
-			if floor = min(floor, rank); l.hit && matches(place{p, n}) {
-				found = append(found, ranked{place{p, n}, rank})
+			if floor = min(floor, rank); !l.hit {
+				continue
+			}
+			if change, ok := matches(place{p, n}); ok {
+				found = append(found, ranked{place{p, n}, rank, change})
 			}
 		}
 	}

@@ -117,8 +117,8 @@ func (q *Query) Agents() (agents []*state.Agent) {
 func (q *Query) ShowProgress(out io.Writer) *ui.Progress {
 	var total int64
 	for _, c := range q.chains {
-		for _, span := range c.spans {
-			if q.filter.overlaps(span.Earliest, span.Latest) {
+		for i, span := range c.spans {
+			if c.wants(i) {
 				total += span.Size
 			}
 		}
@@ -149,7 +149,7 @@ func (q *Query) Records() iter.Seq[*Record] { return read(q, byTime, place.match
 func (q *Query) Chained() iter.Seq[*Record] { return read(q, byChain, place.match) }
 
 // Calls gives the matching calls and changes of state, oldest first. A call's time is that of its request.
-func (q *Query) Calls() iter.Seq[*Call] { return read(q, byTime, place.call) }
+func (q *Query) Calls() iter.Seq[*Call] { return foldRepeats(read(q, byCallTime, place.call)) }
 
 func read[T any](q *Query, o order, take func(place) *T) iter.Seq[*T] {
 	return func(yield func(*T) bool) {
@@ -159,7 +159,13 @@ func read[T any](q *Query, o order, take func(place) *T) iter.Seq[*T] {
 		}
 		places := q.merged(o)
 		if q.filter.Last > 0 {
-			places = q.newest(o, func(p place) bool { return take(p) != nil })
+			places = q.newest(o, func(p place) (change *Record, ok bool) {
+				item := take(p)
+				if c, isCall := any(item).(*Call); isCall && c != nil && !c.IsCall() {
+					change = c.Record
+				}
+				return change, item != nil
+			})
 		}
 		for p := range places {
 			if item := take(p); item != nil && !yield(item) {

@@ -16,7 +16,9 @@ import (
 // It never rules out a record that its filter matches.
 type sieve struct {
 	inAction, inLine []clue // each must be found
-	lower            []byte
+	// resultAlone is set if a call can match by what only its result holds.
+	resultAlone bool
+	lower       []byte
 }
 
 // A clue is a set of texts, of which a matching line holds at least one.
@@ -26,7 +28,7 @@ type clue struct {
 }
 
 func newSieve(f *Filter) *sieve {
-	s := &sieve{}
+	s := &sieve{resultAlone: f.Failed || f.Grep != nil || f.Command != nil}
 	add := func(list *[]clue, c clue) {
 		if len(c.texts) > 0 {
 			*list = append(*list, c)

@@ -103,18 +103,17 @@ func Gather(q *query.Query, scope string) *Data {
 		Format: record.Format, Made: time.Now().UnixMilli(), Scope: ui.Line(scope),
 		sessionAt: map[query.SessionKey]int{}, bands: map[string]*band{},
 	}
-	var last *query.Record
 	for c := range q.Calls() {
 		if c.IsCall() {
 			d.addCall(c)
 			continue
 		}
-		if last == nil || !c.Repeats(last) {
-			d.Changes = append(d.Changes, &change{Time: c.Signed.IssuedAt, Kind: line(c.Kind), Text: line(c.Text())})
-			d.addBand(c.Record)
+		row := &change{Time: c.Signed.IssuedAt, Kind: line(c.Kind), Text: line(c.Text())}
+		for _, host := range c.Hosts {
+			row.Hosts = append(row.Hosts, line(host))
 		}
-		newest := d.Changes[len(d.Changes)-1]
-		newest.Hosts, last = append(newest.Hosts, line(c.Host)), c.Record
+		d.Changes = append(d.Changes, row)
+		d.addBand(c.Record)
 	}
 	d.Skipped = q.Problems()
 	// A freeze that was lifted before it began never held.

@@ -33,9 +33,6 @@ type Log struct {
 	screen                      ui.Screen
 	hostColumns, sessionColumns int
 	day                         string
-	// A change of state is held back until its copies in other chains have been seen.
-	held   *query.Call
-	copies int
 }
 
 // NewLog starts a log of the given agents' calls.
@@ -52,32 +49,10 @@ func NewLog(out io.Writer, screen ui.Screen, agents []*state.Agent) *Log {
 
 // Add prints a call.
 func (l *Log) Add(c *query.Call) error {
-	if l.held != nil && c.Repeats(l.held.Record) {
-		l.copies++
-		return nil
+	host := c.Host
+	if len(c.Hosts) > 1 {
+		host = ui.Count(len(c.Hosts), "host")
 	}
-	if err := l.Flush(); err != nil {
-		return err
-	}
-	if !c.IsCall() {
-		l.held, l.copies = c, 1
-		return nil
-	}
-	return l.print(c, c.Host)
-}
-
-// Flush prints what is held back.
-func (l *Log) Flush() error {
-	c := l.held
-	if l.held = nil; c == nil {
-		return nil
-	} else if l.copies > 1 {
-		return l.print(c, ui.Count(l.copies, "host"))
-	}
-	return l.print(c, c.Host)
-}
-
-func (l *Log) print(c *query.Call, host string) error {
 	r, text, word := c.Record, c.Text(), string(cmp.Or(c.Status(), query.Status(c.Kind)))
 	if c.Late {
 		r, text = c.Result, "(result of "+c.ID()+")"

@@ -58,13 +58,9 @@ type tally struct {
 func tallyOf(q *query.Query) *tally {
 	t := &tally{}
 	sessions := map[query.SessionKey]*session{}
-	var change *query.Record
 	for c := range q.Calls() {
 		if !c.IsCall() {
-			if change == nil || !c.Repeats(change) {
-				t.changes.add(event{c.Time, c.ID(), c.Kind, c.Text()})
-			}
-			change = c.Record
+			t.changes.add(event{c.Time, c.ID(), c.Kind, c.Text()})
 			continue
 		}
 		key := c.SessionKey()
