@@ -29,7 +29,7 @@ const (
 	SenderFolder = "sender"
 	// RemoteFreezeFolder holds a file for each agent that a server has frozen.
 	RemoteFreezeFolder = "remote-freeze"
-	// DeliveryFolder, in an agent's folder, holds its receipts and how far it is delivered.
+	// DeliveryFolder lies in an agent's folder, and holds its receipts and how far it is delivered.
 	DeliveryFolder = "delivery"
 
 	hostsFolder  = "hosts"
