@@ -154,7 +154,7 @@ func (r *Record) Why() string {
 	}
 	end := max(strings.LastIndex(r.Reason, " The call was not run."), strings.LastIndex(r.Reason, " It was not run."))
 	if end < 0 {
-		return cmp.Or(r.Reason, r.Rule)
+		return cmp.Or(r.Reason, r.Rule, "no reason was given")
 	}
 	return r.Reason[:end]
 }
@@ -197,6 +197,9 @@ func members(object []byte) string {
 	}
 	var parts []string
 	value.ForEach(func(name, member gjson.Result) bool {
+		if member.IsArray() && member.Get("#").Int() == 1 {
+			member = member.Get("0")
+		}
 		if text := member.String(); text != "" {
 			parts = append(parts, name.Str+": "+text)
 		}

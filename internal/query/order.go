@@ -68,11 +68,12 @@ func (q *Query) merged(o order) iter.Seq[place] {
 		}
 		for len(waiting) > 0 {
 			c := waiting[0]
-			if c.page == nil {
+			switch {
+			case c.page == nil:
 				c.open(o)
-			} else if !yield(place{c.page, c.hits[0].n}) {
+			case !yield(place{c.page, c.hits[0].n}):
 				return
-			} else {
+			default:
 				c.hits = c.hits[1:]
 			}
 			if len(c.hits) > 0 {

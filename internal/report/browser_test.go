@@ -36,7 +36,7 @@ func startBrowser(t *testing.T) *browser {
 	}
 	program = testenv.Need(t, program)
 	h := testenv.New(t)
-	profile, err := os.MkdirTemp("", "chromium") // the path of a socket in it must be short
+	profile, err := os.MkdirTemp("", "chromium") //nolint:usetesting // the path of a socket in it must be short
 	h.Must(err)
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",

@@ -17,16 +17,6 @@ func IsTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
-// Width is the number of columns of a terminal, or 0 for any other stream.
-func Width(stream io.Writer) int {
-	if f, ok := stream.(*os.File); ok {
-		if width, _, err := term.GetSize(int(f.Fd())); err == nil {
-			return width
-		}
-	}
-	return 0
-}
-
 const (
 	progressInterval = 100 * time.Millisecond
 	progressCells    = 24

@@ -21,8 +21,8 @@ const (
 	// A pipe has no size, so it gets that of a common window.
 	pipeWidth, pipeHeight = 100, 30
 	minHeight             = 16
-	// eventLines is how many denials, and how many changes of state, are listed however many sessions there are.
-	eventLines   = 2
+	// leastDenials are listed however many sessions there are, and so is the last change of state.
+	leastDenials = 2
 	detailIndent = len("    changed ")
 	itemColumns  = 48
 )
@@ -44,7 +44,7 @@ func Summary(out io.Writer, screen ui.Screen, q *query.Query) {
 	// One line is the prompt's.
 	room := screen.Height - 1 - len(top) - len(end)
 
-	denials, changes := min(len(s.denials.newest), eventLines), min(len(s.changes.newest), eventLines)
+	denials, changes := min(len(s.denials.newest), leastDenials), min(len(s.changes.newest), 1)
 	table := s.table(room - len(s.denialLines(denials)) - len(s.changeLines(changes)))
 	room -= len(table)
 	for denials < len(s.denials.newest) && len(s.denialLines(denials+1))+len(s.changeLines(changes)) <= room {
@@ -116,14 +116,15 @@ func (s *summary) table(room int) []string {
 
 func (s *summary) rows(shown []*session, details map[*session]int) []string {
 	rows := []string{"", s.row(ui.Plain, "", s.headings, func(int) ui.Style { return ui.Faint })}
+	// All sessions show their end, and then their start, only if all have room for it.
+	parts := len(labelOf(shown[0]))
+	for parts > 1 && slices.ContainsFunc(shown, func(one *session) bool { return ui.Columns(strings.Join(labelOf(one)[:parts], "")) > s.label }) {
+		parts--
+	}
 	for _, project := range byProject(shown) {
 		rows = append(rows, s.line(ui.Cyan, cmp.Or(withTilde(project[0].dir), "(no directory)")))
 		for _, one := range project {
-			label := "  " + cmp.Or(query.ShortSession(one.id), "-") + " " + one.host
-			if times := " " + clock(one.first) + "–" + one.last.Format("15:04"); ui.Columns(label+times) <= s.label {
-				label += times
-			}
-			rows = append(rows, s.numbers(ui.Plain, label, &one.counts))
+			rows = append(rows, s.numbers(ui.Plain, strings.Join(labelOf(one)[:parts], ""), &one.counts))
 			rows = append(rows, s.list("ran", one.ran, "", details[one])...)
 			rows = append(rows, s.list("changed", one.files, one.dir, details[one])...)
 		}
@@ -135,6 +136,10 @@ func (s *summary) rows(shown []*session, details map[*session]int) []string {
 		rows = append(rows, s.numbers(ui.Bold, "Total", &s.total))
 	}
 	return rows
+}
+
+func labelOf(s *session) []string {
+	return []string{"  " + cmp.Or(query.ShortSession(s.id), "-") + " " + s.host, " " + clock(s.first), "–" + s.last.Format("15:04")}
 }
 
 func (s *summary) numbers(style ui.Style, label string, n *counts) string {
