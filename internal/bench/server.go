@@ -1,20 +1,19 @@
 package main
 
 import (
-	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
-	"github.com/elydora/elydora-hook/internal/elydora"
 	"github.com/elydora/elydora-hook/internal/elydora/standin"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
-	"github.com/elydora/elydora-hook/internal/transport"
 )
 
 // connect gives a new home a stand-in server, and a function that ends the two.
@@ -67,7 +66,8 @@ func drainRow(b *bench, answers string, delay time.Duration, records int) {
 	h, agent, server, end := b.connect()
 	defer end()
 	server.Inject(func(standin.Request) standin.Fault { time.Sleep(delay); return standin.None })
-	call := record.Marshal(payload("PreToolUse", "s", 1, "go test ./...", ""))
+	call := record.Marshal(json.RawMessage(payload("PreToolUse", "s", 1, "go test ./...", "")))
+	loop := h.run(b.build("bare", "./internal/bench/bare"), server.URL, b.file("token", server.Token), strconv.Itoa(records), string(call))
 	var synced, bare []time.Duration
 	for range 5 {
 		entries := make([]*journal.Entry, records)
@@ -76,7 +76,7 @@ func drainRow(b *bench, answers string, delay time.Duration, records int) {
 			entries[n].Payload = call
 		}
 		must(journal.With(agent, time.Minute, func(w *journal.Writer) error { return w.Append(entries...) }))
-		synced, bare = append(synced, h.command("sync").time().took), append(bare, bareSubmits(server, call, records))
+		synced, bare = append(synced, h.command("sync").time().took), append(bare, loop.time().took)
 	}
 	rate := func(took []time.Duration) float64 {
 		return float64(records) / slices.Sorted(slices.Values(took))[len(took)/2].Seconds()
@@ -84,28 +84,6 @@ func drainRow(b *bench, answers string, delay time.Duration, records int) {
 	share := rate(synced) / rate(bare)
 	row("Draining a backlog, against a bare loop of submits; the server answers "+answers, fmt.Sprintf("%.0f%%", 100*share), "80%", share >= 0.8,
 		fmt.Sprintf("%.0f against %.0f records/s", rate(synced), rate(bare)))
-}
-
-// bareSubmits only signs and posts: it reads no journal, and neither checks nor keeps a receipt.
-func bareSubmits(server *standin.Server, payload []byte, count int) time.Duration {
-	client, err := elydora.NewClient(server.URL, server.Token, transport.Route{})
-	must(err)
-	defer client.Close()
-	key, id := record.NewKey().Bulk(), record.NewNonce()
-	server.AddAgent(id, id, key.Public(), record.Genesis)
-	r := record.Record{
-		Version: record.Version, Org: standin.Org, Agent: id, KeyID: id, TTL: 30_000, Type: record.TypeRequest, ChainHash: record.Genesis,
-		Subject: record.Marshal(record.Subject{}), Action: record.Marshal(record.Action{}), Payload: payload,
-	}
-	start := time.Now()
-	for range count {
-		now := time.Now()
-		r.ID, r.IssuedAt, r.Nonce, r.Prev = record.NewUUID(now), now.UnixMilli(), record.NewNonce(), r.ChainHash
-		r.Sign(key)
-		_, err := client.Submit(context.Background(), &r)
-		must(err)
-	}
-	return time.Since(start)
 }
 
 func remoteFreeze(b *bench) {

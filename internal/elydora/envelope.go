@@ -47,7 +47,7 @@ func (s Signer) Wrap(r *record.Record, head string, now time.Time) (*record.Reco
 	if envelope.Action, err = sjson.SetRawBytes(r.Action, "local", original); err != nil {
 		return nil, err
 	}
-	if err := canonicalise(&envelope); err != nil {
+	if envelope.Action, err = canon.Canonical(envelope.Action); err != nil {
 		return nil, err
 	}
 	envelope.Org, envelope.KeyID, envelope.Prev = s.Org, s.KeyID, head
