@@ -1,5 +1,12 @@
 package platforms
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
 // Most hosts took their hooks from Claude Code. These are the parts that they share.
 
 const (
@@ -77,4 +84,20 @@ func execFile(system string, path Path, format Format) File {
 	f := claudeFile(system, path, format)
 	f.Exec, f.Handler = execHandler, onWindows(system, "", commandHandler)
 	return f
+}
+
+// badHandler names a hook that makes a strict host drop its whole file. Such a host
+// reads the usual events and those in more, and skips any other.
+func badHandler(events gjson.Result, more string, types ...string) string {
+	for event := range strings.FieldsSeq("PreToolUse PostToolUse UserPromptSubmit Stop SessionStart SessionEnd " + more) {
+		for _, handler := range events.Get(event + ".#.hooks|@flatten").Array() {
+			switch kind := handler.Get("type").Str; {
+			case !slices.Contains(types, kind):
+				return "a hook under " + event + " is not of type " + strings.Join(types, " or ")
+			case kind == "command" && handler.Get("command").Type != gjson.String:
+				return "a hook under " + event + " has no command"
+			}
+		}
+	}
+	return ""
 }

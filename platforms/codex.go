@@ -39,14 +39,13 @@ func codexConfig(system string) Config {
 	notify := File{Path: home + "/config.toml", Format: Setting, Events: []string{"notify"}, List: []string{"notify"}}
 	managed := claudeFile(system, policy+"/requirements.toml", TOML)
 	managed.Base = `{"features":{"hooks":true}}` // or a user could switch them off
+	layers := []Path{policy + "/config.toml", notify.Path, "./.codex/config.toml", managed.Path}
 	return Config{
 		Programs: []string{"codex"}, Folders: []Path{home},
 		Files: []File{file, notify}, Managed: &managed,
 		Switches: []Switch{
-			{
-				Files: []Path{policy + "/config.toml", home + "/config.toml", "./.codex/config.toml", managed.Path},
-				Key:   "features.hooks", Value: "false", Reach: AllEntries,
-			},
+			{Files: layers, Key: "features.hooks", Value: "false", Reach: AllEntries},
+			{Files: layers, Key: "features.codex_hooks", Value: "false"}, // its earlier name
 			{Files: []Path{managed.Path}, Key: "allow_managed_hooks_only"},
 		},
 		Trust: &Trust{
@@ -64,7 +63,8 @@ func codexRejects(document []byte) string {
 			return `only "hooks" and "description" may stand at the top, not ` + key.Raw
 		}
 	}
-	return ""
+	const events = "PermissionRequest PreCompact PostCompact SubagentStart SubagentStop Interrupt"
+	return badHandler(gjson.GetBytes(document, "hooks"), events, "command", "prompt", "agent", "mcp_tool")
 }
 
 // codexApproval goes by position, and hashes the handler as compact JSON with sorted keys.

@@ -9,6 +9,8 @@ type Config struct {
 	// Programs and Folders are the signs that the host is on a machine.
 	Programs []string
 	Folders  []Path
+	// SharedFolder is a sign too, unless it holds one of another host's.
+	SharedFolder Path
 	// EnvFiles may set the variables in the host's paths.
 	EnvFiles []Path
 	// Files take the entries.
@@ -66,6 +68,8 @@ type File struct {
 	Format Format
 	// NoBOM says that the host drops a file that starts with a byte order mark.
 	NoBOM bool
+	// UniqueKeys refuses a duplicate key anywhere in the file, not only on the way to the entries.
+	UniqueKeys bool
 	// Optional files are for hosts with several homes: each is used if its folder exists
 	// or a variable names it, and the first if none does.
 	Optional bool
@@ -93,17 +97,20 @@ type File struct {
 	Fallback Path
 	// Hides is a file whose entries for an event stop running once this file lists that event.
 	Hides *File
+	// Loader is a JSON file whose Base makes the host load this one.
+	Loader *File
 	// YieldsTo names a host whose entries in this file serve both.
 	YieldsTo string
 	// Rejects says why the host would drop the file, given as JSON, or returns "".
-	Rejects func(document []byte) string
+	// Doubts says why it might.
+	Rejects, Doubts func(document []byte) string
 }
 
 // A Switch is a setting or a variable that turns hooks off.
 type Switch struct {
 	// Files are in rising order of rank. Key is a gjson path in them; a file that is
 	// neither JSON nor TOML is read as a list of lines. Value is the JSON that means
-	// off, or "" for anything but false and null.
+	// off, or "" for anything but false, null, 0 and their like.
 	Files      []Path
 	Key, Value string
 	// Variable turns hooks off when it is true.

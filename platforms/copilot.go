@@ -43,9 +43,10 @@ func copilotConfig(system string) Config {
 	file := File{
 		Path: home + "/hooks/{name}.json", Format: JSON, Base: `{"version":1}`, List: []string{"hooks", "{event}"},
 		Handler: `{"type":"command","` + onWindows(system, "powershell", "bash") + `":"{command}","timeoutSec":10}`,
-		Shell:   onWindows(system, PowerShell, Sh), FailsClosed: true,
+		Shell:   onWindows(system, PowerShell, Sh), FailsClosed: true, NoBOM: true,
 	}
 	policy := onWindows[Path](system, "C:/ProgramData/GitHub/Copilot", "/etc/github-copilot")
+	settings := systemFolder(system, policy, "/Library/Application Support/GitHubCopilot", "C:/Program Files/GitHubCopilot")
 	return Config{
 		Programs: []string{"copilot"}, Folders: []Path{home},
 		Files: []File{file}, Managed: file.at(policy + "/policy.d/{name}.json"),
@@ -56,7 +57,7 @@ func copilotConfig(system string) Config {
 				"./.github/copilot/settings.json", "./.github/copilot/settings.local.json",
 			}},
 			{Key: "disableAllHooks", Files: []Path{home + "/config.json", home + "/settings.json"}, Doubtful: true},
-			{Key: "allowManagedHooksOnly", Files: []Path{policy + "/managed-settings.json", policy + "/policy.d/*.json"}},
+			{Key: "allowManagedHooksOnly", Files: []Path{settings + "/managed-settings.json", policy + "/policy.d/*.json"}},
 		},
 		Confirm: "Restart it to load the entries.",
 		Unseen:  "Call ids; the end of a call that was refused.",

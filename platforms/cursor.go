@@ -1,6 +1,12 @@
 package platforms
 
-import "github.com/tidwall/gjson"
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
 
 var cursorMarks = [][]Sign{{{Path: "cursor_version"}}}
 
@@ -36,7 +42,8 @@ func cursor() Host {
 func cursorConfig(system string) Config {
 	file := File{
 		Path: "~/.cursor/hooks.json", Format: JSONC, Base: `{"version":1}`, List: []string{"hooks", "{event}"},
-		Handler: `{"command":"{command}","timeout":10}`, Shell: onWindows(system, PowerShell, Sh), Rejects: cursorRejects,
+		Handler: `{"command":"{command}","timeout":10}`, Shell: onWindows(system, PowerShell, Sh),
+		Rejects: cursorRejects, Doubts: cursorDoubts,
 	}
 	policy := systemFolder(system, "/etc/cursor", "/Library/Application Support/Cursor", "C:/ProgramData/Cursor")
 	return Config{
@@ -50,6 +57,23 @@ func cursorConfig(system string) Config {
 func cursorRejects(document []byte) string {
 	if gjson.GetBytes(document, "version").Raw != "1" {
 		return "version must be 1"
+	}
+	// Cursor cuts comments without regard to strings. The document has none left, so this is in one.
+	if bytes.Contains(document, []byte("//")) {
+		return `it takes the // in a string, such as a URL, for a comment (write \/\/ instead)`
+	}
+	return ""
+}
+
+// cursorDoubts only warns, since Cursor may have gained the event.
+func cursorDoubts(document []byte) string {
+	const known = "sessionStart sessionEnd preToolUse postToolUse postToolUseFailure subagentStart subagentStop beforeShellExecution " +
+		"afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit beforeSubmitPrompt preCompact stop " +
+		"afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen"
+	for event := range gjson.GetBytes(document, "hooks").ForEach {
+		if !slices.Contains(strings.Fields(known), event.Str) {
+			return "it does not know the event " + event.Raw
+		}
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func droidConfig(system string) Config {
 	settings := claudeFile(system, home+"/settings.json", JSONC)
 	settings.Rejects = func(document []byte) string { return droidRejects([]byte(gjson.GetBytes(document, "hooks").Raw)) }
 	file := claudeFile(system, home+"/hooks.json", JSONC)
-	file.List, file.Rejects = []string{"{event}"}, droidRejects
+	file.List, file.Rejects, file.NoBOM = []string{"{event}"}, droidRejects, true
 	file.Fallback, file.Hides = home+"/hooks/hooks.json", &settings
 	policy := systemFolder(system, "/etc/factory", "/Library/Application Support/Factory", "C:/Program Files/Factory") + "/settings.json"
 	return Config{
@@ -42,12 +42,5 @@ func droidConfig(system string) Config {
 }
 
 func droidRejects(events []byte) string {
-	for event, groups := range gjson.ParseBytes(events).ForEach {
-		for _, handler := range groups.Get("#.hooks|@flatten").Array() {
-			if handler.Get("type").Str != "command" {
-				return "a hook under " + event.Raw + ` is not of type "command"`
-			}
-		}
-	}
-	return ""
+	return badHandler(gjson.ParseBytes(events), "Notification SubagentStop PreCompact", "command")
 }

@@ -44,21 +44,21 @@ func gemini() Host {
 // geminiFile is shared with Qwen Code. Its timeout is in milliseconds.
 func geminiFile(system string, path Path) File {
 	f := claudeFile(system, path, JSONC)
-	f.Handler, f.NoBOM = `{"type":"command","name":"{name}-{role}","command":"{command}","timeout":10000}`, true
+	f.Handler = `{"type":"command","name":"{name}-{role}","command":"{command}","timeout":10000}`
+	f.UniqueKeys = true
 	return f
 }
 
 func geminiConfig(system string) Config {
 	const home = "${GEMINI_CLI_HOME:-~}/.gemini"
 	file := geminiFile(system, home+"/settings.json")
-	file.FailsClosed = true
+	file.FailsClosed, file.NoBOM = true, true
 	policy := systemFolder(system, "/etc/gemini-cli", "/Library/Application Support/GeminiCli", "C:/ProgramData/gemini-cli")
 	managed := file.at("${GEMINI_CLI_SYSTEM_SETTINGS_PATH:-" + policy + "/settings.json}")
 	managed.Base = `{"hooksConfig":{"enabled":true}}` // or a user could switch them off
 	layers := []Path{"${GEMINI_CLI_SYSTEM_DEFAULTS_PATH:-" + policy + "/system-defaults.json}", file.Path, "./.gemini/settings.json", managed.Path}
 	return Config{
-		// Antigravity makes the folder too.
-		Programs: []string{"gemini"}, Folders: []Path{file.Path, home + "/tmp", home + "/installation_id"},
+		Programs: []string{"gemini"}, Folders: []Path{file.Path, home + "/tmp", home + "/installation_id"}, SharedFolder: home,
 		Files: []File{file}, Managed: managed,
 		Switches: []Switch{
 			{Files: layers, Key: "hooksConfig.enabled", Value: "false", Reach: AllEntries},

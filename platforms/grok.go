@@ -35,9 +35,11 @@ func grok() Host {
 
 func grokConfig(system string) Config {
 	const home = "${GROK_HOME:-~/.grok}"
+	file := claudeFile(system, home+"/hooks/{name}.json", JSON)
+	file.NoBOM = true
 	c := Config{
 		Programs: []string{"grok"}, Folders: []Path{home},
-		Files:  []File{claudeFile(system, home+"/hooks/{name}.json", JSON)},
+		Files:  []File{file},
 		Legacy: []Path{home + "/hooks/elydora-audit.json"},
 		Switches: []Switch{
 			{Files: []Path{home + "/disabled-hooks"}, Key: `#(%"global/{name}:*")`},

@@ -2,6 +2,7 @@ package platforms
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -38,6 +39,9 @@ func kimiConfig(system string) Config {
 
 // kimiRejects checks everyone's entries: one bad one turns off all hooks.
 func kimiRejects(document []byte) string {
+	const events = "PreToolUse PostToolUse PostToolUseFailure PermissionRequest PermissionResult UserPromptSubmit UserPromptQueued " +
+		"TurnStarted Stop StopFailure Interrupt SessionStart SessionEnd SessionHeartbeat SubagentStart SubagentStop TaskStarted " +
+		"PreCompact PostCompact Notification"
 	for _, hook := range gjson.GetBytes(document, "hooks").Array() {
 		for key := range hook.ForEach {
 			if !slices.Contains([]string{"event", "matcher", "command", "timeout"}, key.Str) {
@@ -46,6 +50,9 @@ func kimiRejects(document []byte) string {
 		}
 		if hook.Get("event").Str == "" || hook.Get("command").Str == "" {
 			return "a [[hooks]] table lacks its event or its command"
+		}
+		if !slices.Contains(strings.Fields(events), hook.Get("event").Str) {
+			return "a [[hooks]] table has the unknown event " + hook.Get("event").Raw
 		}
 		if timeout := hook.Get("timeout"); timeout.Exists() && (timeout.Num < 1 || timeout.Num > 600) {
 			return "a [[hooks]] table has a timeout that is not 1 to 600 seconds"

@@ -39,7 +39,7 @@ func kiroIDEConfig(system string) Config {
 		Handler: `{"name":"{name}-{role}","trigger":"{event}","action":{"type":"command","command":"{command}"},"timeout":10}`,
 	}
 	return Config{
-		Programs: []string{"kiro"}, Folders: []Path{"~/.kiro/extensions", "~/.kiro/argv.json"},
+		Programs: []string{"kiro"}, Folders: []Path{"~/.kiro/extensions", "~/.kiro/argv.json"}, SharedFolder: "~/.kiro",
 		Files:    []File{file},
 		Legacy:   []Path{"~/.kiro/hooks/elydora-audit.kiro.hook", "./.kiro/hooks/elydora-audit.kiro.hook", "./.kiro/hooks/elydora-audit.json"},
 		Switches: []Switch{{Files: []Path{file.Path}, Key: "hooks.#(enabled==false).enabled", Value: "false"}},

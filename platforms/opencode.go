@@ -28,15 +28,18 @@ func openCode() Host {
 	return h
 }
 
-func openCodeConfig(string) Config {
+func openCodeConfig(system string) Config {
 	const home = "${XDG_CONFIG_HOME:-~/.config}/opencode"
+	policy := systemFolder(system, "/etc/opencode", "/Library/Application Support/opencode", "C:/ProgramData/opencode")
+	loader := File{Path: policy + "/opencode.json", Format: JSONC, Base: `{"plugin":["./{name}.js"]}`}
 	return Config{
 		Programs: []string{"opencode"}, Folders: []Path{home, "~/.opencode"},
-		Files: []File{{Path: home + "/plugins/{name}.js", Format: OpenCodePlugin}},
+		Files:   []File{{Path: home + "/plugins/{name}.js", Format: OpenCodePlugin}},
+		Managed: &File{Path: policy + "/{name}.js", Format: OpenCodePlugin, Loader: &loader},
 		Legacy: []Path{
 			"~/.opencode/plugins/elydora-audit.js", "~/.config/opencode/plugins/elydora-audit.mjs", home + "/plugins/elydora-audit.mjs",
 		},
-		Switches: []Switch{{Variable: "OPENCODE_PURE"}},
+		Switches: []Switch{{Variable: "OPENCODE_PURE", Reach: AllEntries}},
 		Confirm:  "Restart it to load the plugin.",
 		Unseen:   "Any call under `--pure`.",
 	}

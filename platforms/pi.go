@@ -3,7 +3,7 @@ package platforms
 // A payload is the extension's event, to which the extension adds sessionId and cwd.
 func pi() Host {
 	h := Host{Name: "Pi", Version: "0.73.1", Ran: true}
-	h.Config = func(string) Config { return piConfig("pi", "${PI_CODING_AGENT_DIR:-~/.pi/agent}") }
+	h.Config = func(string) Config { return piConfig("pi", "${PI_CODING_AGENT_DIR:-~/.pi/agent}", "~/.pi") }
 	h.Marks = [][]Sign{has("type", "toolCallId")}
 	h.Fields = Fields{
 		Event: []string{"type"}, Session: []string{"sessionId"}, Dir: []string{"cwd"}, Prompt: []string{"text"},
@@ -35,9 +35,9 @@ func prime() Host {
 	return h
 }
 
-func piConfig(program string, home Path) Config {
+func piConfig(program string, home Path, signs ...Path) Config {
 	return Config{
-		Programs: []string{program}, Folders: []Path{home},
+		Programs: []string{program}, Folders: append(signs, home),
 		Files:    []File{{Path: home + "/extensions/{name}.js", Format: PiPlugin}},
 		Switches: []Switch{{Files: []Path{home + "/settings.json"}, Key: `extensions.#(=="-extensions/{name}.js")`}},
 		Confirm:  "Restart it, or type /reload, to load the extension.",

@@ -154,11 +154,26 @@ func envFileValue(path, name string) (value string) {
 // Has reports whether the host is on the machine: its program is on the PATH, or it has left its folder.
 func (m Machine) Has(host *platforms.Host) bool {
 	config := host.Config(m.OS)
-	m = m.For(config)
-	if slices.ContainsFunc(config.Folders, func(path platforms.Path) bool { return Exists(m.Path(path)) }) {
+	if m.sign(config) != "" || slices.ContainsFunc(config.Programs, func(name string) bool { return m.Program(name) != "" }) {
 		return true
 	}
-	return slices.ContainsFunc(config.Programs, func(name string) bool { return m.Program(name) != "" })
+	if config.SharedFolder == "" {
+		return false
+	}
+	shared := m.Path(config.SharedFolder)
+	return Exists(shared) && !slices.ContainsFunc(platforms.All(), func(other *platforms.Host) bool {
+		return strings.HasPrefix(m.sign(other.Config(m.OS)), shared+string(filepath.Separator))
+	})
+}
+
+// sign returns the first of a host's folders that exists, or "".
+func (m Machine) sign(config platforms.Config) string {
+	for _, folder := range config.Folders {
+		if path := m.For(config).Path(folder); Exists(path) {
+			return path
+		}
+	}
+	return ""
 }
 
 // Program finds a program on the PATH, or returns "".

@@ -79,7 +79,9 @@ func (p *Plan) OpenOwn(path string) (*File, error) {
 
 // Write sets the file's content. A file keeps its mode, and a new one is owner-only.
 func (f *File) Write(data []byte, step Step) {
-	f.New, f.step = append([]byte{}, data...), min(f.step, step)
+	if f.New, f.step = data, min(f.step, step); data == nil {
+		f.New = []byte{}
+	}
 }
 
 // Mode is the mode that the file will have.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/elydora/elydora-hook/platforms"
 )
@@ -40,7 +41,9 @@ func Command(shell platforms.Shell, words []string, guard bool) (string, error) 
 }
 
 func quoteFor(shell platforms.Shell, word string) (quoted string, ok bool) {
-	ok = !strings.ContainsFunc(word, unicode.IsControl)
+	// A config is UTF-8 text, and the guard must be told from the path when the line is read back.
+	ok = utf8.ValidString(word) && !strings.ContainsFunc(word, unicode.IsControl) &&
+		!strings.Contains(word, shGuard) && !strings.Contains(word, powerGuard)
 	switch {
 	case shell == platforms.Sh:
 		return Sh(word), ok

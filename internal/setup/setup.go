@@ -55,10 +55,20 @@ func On(m machine.Machine, home *state.Home, source string) *Setup {
 	return &Setup{Home: home, Installer: &wire.Installer{
 		Machine: m, Name: state.ProgramName, Short: ShortName, Command: command,
 		Dir: home.Dir, Program: home.Program(), Source: source, Verb: []string{"run"},
+		StandsIn: func(program string) bool {
+			its, err := state.ForProgram(program)
+			return err == nil && its.Dir == home.Dir && sameFile(program, source)
+		},
 		Wants: func(_ *platforms.Host, e *platforms.Event) bool {
 			return e.Phase == platforms.PreTool || e.Phase == platforms.PostTool
 		},
 	}}
+}
+
+func sameFile(a, b string) bool {
+	first, err := os.Stat(a)
+	second, _ := os.Stat(b)
+	return err == nil && second != nil && os.SameFile(first, second)
 }
 
 // SystemProgram is where the packages put the program on a system.

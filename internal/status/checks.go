@@ -30,7 +30,10 @@ func checkAnyInstalled(r *Report) {
 }
 
 func checkProgram(r *Report) {
-	if slices.ContainsFunc(r.Agents, func(a *Agent) bool { return a.install.Own || slices.Contains(a.Entries, Borrowed) }) {
+	usesCopy := func(a *Agent) bool {
+		return a.install.Own && a.install.Program == r.setup.Program || slices.Contains(a.Entries, Borrowed) && r.setup.Installed(a.lender)
+	}
+	if slices.ContainsFunc(r.Agents, usesCopy) {
 		if problem := r.setup.ProgramProblem(); problem != "" {
 			r.Problems = append(r.Problems, problem)
 		}
@@ -77,7 +80,7 @@ func checkEntries(r *Report, a *Agent) {
 func checkIdentity(r *Report, a *Agent) {
 	advice := r.setup.Advice(a.host)
 	switch {
-	case a.identity == nil && a.install.Own:
+	case a.identity == nil && r.setup.Installed(a.host):
 		a.problem("it has no identity; %s", advice)
 	case a.identity == nil && a.Configured:
 		a.note("its first call will make its identity")

@@ -88,6 +88,8 @@ type Agent struct {
 
 	host    *platforms.Host
 	install wire.Inspection
+	// lender is the host whose entries it borrows, if it has none.
+	lender *platforms.Host
 	// identity is the host's live one, or nil. Its Fault says whether it can sign.
 	identity *state.Agent
 }
@@ -159,6 +161,7 @@ func (r *Report) findEntries(a *Agent, all []*Agent) {
 			continue
 		}
 		a.Configured, a.Entries, a.Files = true, append(a.Entries, Borrowed), append(a.Files, lender.install.Files...)
+		a.lender = lender.host
 		a.note("it has no entries of its own, and runs those of %s; %s to give it some", lender.host.Name, r.setup.Advice(a.host))
 	}
 }

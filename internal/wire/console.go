@@ -138,7 +138,7 @@ func (c *Console) run(host *platforms.Host, planner Planner) (*Job, error) {
 		if j, err = planner(host); err == nil {
 			err = j.Plan.Apply()
 		}
-		if err == nil && j.Applied != nil {
+		if err == nil && j.Applied != nil && len(j.Plan.Changes()) > 0 {
 			j.Applied()
 		}
 		if !errors.Is(err, plan.ErrChanged) || attempt == 3 {

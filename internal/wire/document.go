@@ -19,6 +19,7 @@ type document struct {
 	job    *Job
 	layout platforms.File
 	file   *plan.File
+	others int // as in fileNote
 }
 
 // A slot is one handler in a document.
@@ -49,7 +50,7 @@ func (s slot) path() edit.Path {
 func lenient() edit.Dialect { return edit.Dialect{Comments: true, TrailingCommas: true} }
 
 func strict(layout platforms.File) edit.Dialect {
-	return edit.Dialect{Comments: layout.Format == platforms.JSONC, RefuseBOM: layout.NoBOM}
+	return edit.Dialect{Comments: layout.Format == platforms.JSONC, RefuseBOM: layout.NoBOM, UniqueKeys: layout.UniqueKeys}
 }
 
 func parse(data []byte, format platforms.Format, dialect edit.Dialect, undo edit.Undo) (edit.Editor, error) {
@@ -68,8 +69,11 @@ func (j *Job) open(path string, layout platforms.File, dialect edit.Dialect) (*d
 	if j.older != nil {
 		data = j.older.Unmark(data)
 	}
-	d := &document{job: j, layout: layout, file: file}
+	d := &document{job: j, layout: layout, file: file, others: j.notes.Files[file.Target()].Others}
 	d.Editor, err = parse(data, layout.Format, dialect, j.notes.Files[file.Target()].Undo)
+	if err == nil {
+		_, err = d.Get(edit.At("hooks")) // a doubled key would hide entries from slots
+	}
 	return d, d.named(err)
 }
 
@@ -264,6 +268,7 @@ func (d *document) checkStrays(s slot) error {
 func (d *document) addBase() error {
 	for key, value := range gjson.Parse(d.job.in.fill(d.layout.Base, nil)).ForEach {
 		if !d.value(edit.At(key.Str)).Exists() {
+			d.others = len(slices.DeleteFunc(d.slots(), d.ours))
 			if err := d.Set(edit.At(key.Str), []byte(value.Raw)); err != nil {
 				return d.named(err)
 			}
@@ -272,11 +277,11 @@ func (d *document) addBase() error {
 	return nil
 }
 
-// removeBase takes back what addBase set, unless hooks remain that need it. In a file
+// removeBase takes back what addBase set, unless hooks have come since that need it. In a file
 // of our own it takes those settings whoever wrote them, if nothing else is there.
 func (d *document) removeBase() error {
 	doc, ok := d.Editor.(*edit.JSON)
-	if !ok || len(d.slots()) > 0 {
+	if !ok || len(d.slots()) > d.others {
 		return nil
 	}
 	base := gjson.Parse(d.job.in.fill(d.layout.Base, nil))
@@ -296,10 +301,16 @@ func (d *document) own() bool { return strings.Contains(string(d.layout.Path), "
 
 // accepted returns an error if the host would drop the file.
 func (d *document) accepted() error {
-	if d.layout.Rejects == nil {
-		return nil
+	ask := func(check func([]byte) string) string {
+		if check == nil {
+			return ""
+		}
+		return check([]byte(d.value(edit.At()).Raw))
 	}
-	if why := d.layout.Rejects([]byte(d.value(edit.At()).Raw)); why != "" {
+	if why := ask(d.layout.Doubts); why != "" {
+		d.job.warn("%s: %s runs none of its hooks if %s", d.file.Path, d.job.Host.Name, why)
+	}
+	if why := ask(d.layout.Rejects); why != "" {
 		return fmt.Errorf("%s: %s would run none of its hooks: %s; correct that", d.file.Path, d.job.Host.Name, why)
 	}
 	return nil
@@ -318,7 +329,7 @@ func (d *document) save(step plan.Step) {
 		d.job.writeFile(d.file, data, step)
 		note = notes.Files[d.file.Target()]
 	}
-	if note.Undo = d.Undo(); !slices.ContainsFunc(d.slots(), d.ours) {
+	if note.Undo, note.Others = d.Undo(), d.others; !slices.ContainsFunc(d.slots(), d.ours) {
 		note = fileNote{}
 	}
 	notes.set(d.file.Target(), note)

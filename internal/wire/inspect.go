@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elydora/elydora-hook/internal/edit"
 	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/plan"
 	"github.com/elydora/elydora-hook/platforms"
@@ -23,6 +22,8 @@ type Inspection struct {
 	// Complete says that every entry is there as it should be.
 	Complete bool
 	Files    []string
+	// Program is what the user's entries were checked against.
+	Program string
 	// Problems each say what to do. Warnings are what could not be checked.
 	Problems, Warnings []string
 }
@@ -37,7 +38,12 @@ func (in *Installer) Inspect(host *platforms.Host, older Predecessor) (r Inspect
 	j.older, r.Uninstalled = older, known && len(noted) == 0
 	err = j.planEntries()
 	r.Own, r.Older = j.Found > 0 || len(noted) > 0, j.Replaced > 0
-	if err != nil && !r.Own {
+	if len(j.others) == 1 && in.StandsIn != nil && in.StandsIn(j.others[0]) {
+		elsewhere := *in
+		elsewhere.Program, elsewhere.StandsIn = j.others[0], nil
+		return elsewhere.Inspect(host, older)
+	}
+	if r.Program = in.Program; err != nil && !r.Own {
 		r.Own = j.mentioned()
 	}
 	managed := j.inspectManaged(&r)
@@ -116,66 +122,11 @@ func (in *Installer) Commands(host *platforms.Host) [][]string {
 	if j.notes != nil {
 		_ = j.planEntries() // what cannot be read is for Inspect to report
 	}
-	for _, c := range j.managedClaims(new(Inspection)) {
+	found, _ := j.readPolicy(new(Inspection))
+	for _, c := range found {
 		j.commands = append(j.commands, c.words)
 	}
 	return j.commands
-}
-
-// managedClaims returns the entries in the policy file, by event.
-func (j *Job) managedClaims(r *Inspection) map[string]claim {
-	if j.config.Managed == nil {
-		return nil
-	}
-	layout := *j.config.Managed
-	// Entries may also stand in the drop-in files beside the policy file.
-	paths := []string{j.path(layout.Path, nil)}
-	for _, s := range j.config.Switches {
-		for _, path := range s.Files {
-			if strings.Contains(string(path), "*") {
-				paths = appendNew(paths, j.machine.Paths(path)...)
-			}
-		}
-	}
-	found := map[string]claim{}
-	for _, path := range paths {
-		d, err := j.open(path, layout, edit.Dialect{Comments: layout.Format == platforms.JSONC})
-		if err != nil {
-			if d != nil && strings.Contains(string(d.file.Old), j.in.Name) {
-				r.Managed, r.Problems = true, append(r.Problems, err.Error())
-			}
-			continue
-		}
-		for _, s := range d.slots() {
-			if c, ok := j.in.claims(s.handler); ok && c.host == j.Host.ID {
-				r.Managed, r.Files, found[c.event] = true, appendNew(r.Files, path), c
-			}
-		}
-	}
-	return found
-}
-
-// inspectManaged checks the policy file, and reports whether its entries are complete and run.
-func (j *Job) inspectManaged(r *Inspection) bool {
-	found := j.managedClaims(r)
-	if len(found) == 0 {
-		return false
-	}
-	layout := *j.config.Managed
-	problems := j.switchedOff(platforms.AllEntries)
-	advice := fmt.Sprintf(`an administrator gets the whole file from "%s install %s --print --managed"`, j.in.Name, j.Host.ID)
-	for _, event := range j.in.events(j.Host, layout) {
-		c, ok := found[event.Name]
-		if !ok {
-			problems = append(problems, fmt.Sprintf("%s has no entry for %s; %s", r.Files[0], event.Name, advice))
-		} else if event.Phase == platforms.PreTool {
-			if err := j.probe(entry{event: event, words: c.words, shell: layout.Shell, line: c.line}, ""); err != nil {
-				problems = append(problems, fmt.Sprintf("the command in %s %v; an administrator must install %s", r.Files[0], err, c.program))
-			}
-		}
-	}
-	r.Problems = append(r.Problems, problems...)
-	return len(problems) == 0
 }
 
 // ProgramProblem says what is wrong with the installed copy of the program, or returns "".

@@ -59,14 +59,25 @@ func (j *Job) copyProgram() error {
 	if err != nil {
 		return err
 	}
+	// The program is large, so it is compared once for all hosts.
+	info, _ := os.Lstat(j.in.Program)
+	if seen := j.in.copy; seen != nil && info != nil && os.SameFile(seen, info) && seen.ModTime().Equal(info.ModTime()) {
+		j.notes.Program = j.in.sum
+		return nil
+	}
 	file, err := j.Plan.OpenOwn(j.in.Program)
 	if err != nil {
 		return err
 	}
 	file.Hidden = "a copy of this program"
 	file.Write(data, plan.Prepare)
-	file.Chmod(0o700)
-	j.notes.Program = digest(data)
+	file.Chmod(file.Mode() | 0o700)
+	if j.in.sum == "" {
+		j.in.sum = digest(data)
+	}
+	if j.notes.Program = j.in.sum; !file.Changed() {
+		j.in.copy = info
+	}
 	return nil
 }
 
@@ -113,7 +124,7 @@ func (j *Job) retire(path string) error {
 	}
 	if j.older.File(j.older.Unmark(file.New)) {
 		j.Replaced++
-		file.Hidden = "written by the earlier installer" // and some hold a key
+		file.Hidden = "written by the earlier installer" // some hold a key, which no diff may show
 		file.Remove(plan.Retire)
 		return nil
 	}
@@ -223,7 +234,7 @@ func (j *Job) put(d *document, events []*platforms.Event) error {
 				return err
 			}
 			file.Write(wrapper.Data, plan.Prepare)
-			file.Chmod(0o700)
+			file.Chmod(file.Mode() | 0o700)
 		}
 	}
 	step := plan.Retire

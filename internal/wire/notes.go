@@ -39,8 +39,10 @@ type notedFile struct {
 }
 
 type fileNote struct {
-	Created bool      `json:"created,omitempty"`
-	Undo    edit.Undo `json:"undo,omitzero"`
+	Created bool `json:"created,omitempty"`
+	// Others counts the hooks that did without the settings that we added.
+	Others int       `json:"others,omitempty"`
+	Undo   edit.Undo `json:"undo,omitzero"`
 }
 
 func (j *Job) readNotes() error {

@@ -149,7 +149,7 @@ func (j *Job) installScript(stem string, layout platforms.File, event *platforms
 		return nil, err
 	}
 	j.writeFile(file, data, plan.Add)
-	file.Chmod(0o700)
+	file.Chmod(file.Mode() | 0o700)
 	j.placed = append(j.placed, placement{entry: e, file: file})
 	j.noteFile(file.Path, layout)
 	return file, nil

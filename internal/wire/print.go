@@ -43,7 +43,11 @@ func (in *Installer) ManagedPath(host *platforms.Host, system string) string {
 	if managed == nil {
 		return ""
 	}
-	return nativePath(system, machine.Default(platforms.Path(in.fill(string(managed.Path), nil))))
+	return in.systemPath(system, managed.Path)
+}
+
+func (in *Installer) systemPath(system string, path platforms.Path) string {
+	return nativePath(system, in.fill(machine.Default(path), nil))
 }
 
 func nativePath(system, path string) string {
@@ -62,7 +66,12 @@ func (in *Installer) PrintManaged(host *platforms.Host, system, program string) 
 	}
 	folder := nativePath(system, path.Dir(strings.ReplaceAll(policy, `\`, "/")))
 	t := target{program: program, flags: []string{ManagedFlag}, wrappers: folder}
-	return j.print(t, *j.config.Managed, func(platforms.Path, *platforms.Event) string { return policy })
+	locate := func(path platforms.Path, _ *platforms.Event) string { return in.systemPath(system, path) }
+	files, err := j.print(t, *j.config.Managed, locate)
+	if loader := j.config.Managed.Loader; loader != nil {
+		files = append(files, Printed{Path: locate(loader.Path, nil), Data: []byte(in.fill(loader.Base, nil) + "\n")})
+	}
+	return files, err
 }
 
 func (j *Job) print(t target, layout platforms.File, locate func(platforms.Path, *platforms.Event) string) (files []Printed, err error) {

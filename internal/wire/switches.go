@@ -19,7 +19,7 @@ func (j *Job) switchedOff(entries platforms.Reach) (off []string) {
 		if s.Reach != platforms.AllEntries && s.Reach != entries && (s.Reach != platforms.UserEntries || entries != platforms.BorrowedEntries) {
 			continue
 		}
-		if s.Variable != "" && slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(j.machine.Env(s.Variable))) {
+		if s.Variable != "" && isSet(j.machine.Env(s.Variable)) {
 			off = append(off, fmt.Sprintf("the variable %s turns %s's hooks off; unset it", s.Variable, j.Host.Name))
 		}
 		for _, where := range j.thrown(s) {
@@ -31,6 +31,10 @@ func (j *Job) switchedOff(entries platforms.Reach) (off []string) {
 		}
 	}
 	return off
+}
+
+func isSet(value string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
 }
 
 // thrown lists the settings that throw a switch. A higher file overrules a lower one,
@@ -59,7 +63,7 @@ func (j *Job) thrown(s platforms.Switch) []string {
 }
 
 func meansOff(s platforms.Switch, value gjson.Result) bool {
-	return value.Exists() && (value.Raw == s.Value || s.Value == "" && value.Type != gjson.False && value.Type != gjson.Null)
+	return value.Exists() && (value.Raw == s.Value || s.Value == "" && isSet(value.String()))
 }
 
 // describe writes a setting as the user sees it in the file.

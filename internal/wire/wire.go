@@ -7,6 +7,7 @@ package wire
 
 import (
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,10 +30,15 @@ type Installer struct {
 	Verb []string
 	// Wants picks the events to install.
 	Wants func(*platforms.Host, *platforms.Event) bool
+	// StandsIn reports whether entries that another tool put in place may name this program instead. It may be nil.
+	StandsIn func(program string) bool
 	// Command is how a person starts the program, for advice.
 	Command string
 
 	source []byte
+	sum    string
+	// copy is the file at Program, once it has been found equal to source.
+	copy fs.FileInfo
 }
 
 // A Predecessor recognises what an earlier installer left, which an install replaces.

@@ -1,0 +1,97 @@
+package install_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/elydora/elydora-hook/hooks"
+	"github.com/elydora/elydora-hook/hooks/install"
+	"github.com/elydora/elydora-hook/internal/testenv"
+	"github.com/elydora/elydora-hook/platforms"
+)
+
+func TestAProgramInstallsItselfBesideOurs(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "built-as.exe")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, "./testdata/nopush").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	h := testenv.New(t)
+	run := func(exit int, args ...string) string {
+		t.Helper()
+		result := h.Exec(nil, program, args...)
+		if result.Exit != exit {
+			t.Fatalf("%s: %s", args, result)
+		}
+		return result.Stdout + result.Stderr
+	}
+	var hosts []string
+	for _, host := range platforms.All() {
+		hosts = append(hosts, host.ID)
+	}
+	const codexConfig = ".codex/config.toml"
+	h.Write(codexConfig, "\ufeff# mine\r\n[features]\r\nx = true")
+	h.OK(append([]string{"install"}, hosts...)...)
+	before := h.Snapshot(".local", "AppData")
+
+	run(1, "status")
+	run(0, append([]string{"install"}, hosts...)...)
+	installed := h.Snapshot()
+	run(0, "install")
+	h.Unchanged(installed)
+	if said := run(1, "status"); strings.Count(said, ": ok") != len(hosts)-1 || !strings.Contains(said, "not approved (PreToolUse, Stop)") {
+		t.Error(said)
+	}
+	h.OK("status", "claudecode", "cline", "opencode", "kimi")
+
+	settings := gjson.Get(h.Read(".claude/settings.json"), "hooks")
+	if settings.Get("PostToolUse.#").Int() != 1 || settings.Get("Stop.#").Int() != 1 || !strings.HasPrefix(h.Read(codexConfig), "\ufeffnotify = ") {
+		t.Errorf("exactly the handled events must be wired: %s\n%s", settings, h.Read(codexConfig))
+	}
+	guard := settings.Get("PreToolUse.1.hooks.0")
+	denied := h.Exec(strings.NewReader(h.ShellPayload("s", "git push")), guard.Get("command").Str, guard.Get("args.0").Str, guard.Get("args.1").Str)
+	if denied.Exit != 2 {
+		t.Error(denied)
+	}
+
+	// A version with fewer handlers takes the other entries back.
+	h.Env = append(h.Env, "FIRST_VERSION=1")
+	run(0, "install")
+	if left := h.Read(".claude/settings.json") + h.Read(codexConfig); strings.Contains(left, "Stop") || strings.Contains(left, "notify") {
+		t.Error(left)
+	}
+	run(0, "uninstall", "--purge")
+	h.Unchanged(before, ".local", "AppData")
+
+	h.Env = h.Env[:len(h.Env)-1]
+	h.Write(codexConfig, `notify = ["mine"]`)
+	if said := run(1, "install", "codex"); !strings.Contains(said, "already names a program") {
+		t.Error(said)
+	}
+}
+
+func TestANameMustBeFitForAFile(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("USERPROFILE", t.TempDir())
+	for _, name := range []string{"", "../x", "a b", "a.b", "Elydora", "hooks"} {
+		var said strings.Builder
+		app := hooks.New(hooks.Config{Name: name})
+		if exit := install.Command(app, []string{"install", "pi", "--print"}, &said, &said); exit != 1 || !strings.Contains(said.String(), "name") {
+			t.Errorf("%q: exit %d: %s", name, exit, &said)
+		}
+	}
+}
+
+func ExampleCommand() {
+	app := hooks.New(hooks.Config{Name: "review-hooks"})
+	install.Command(app, []string{"help"}, os.Stdout, os.Stderr)
+	// Output:
+	// Usage:
+	//   review-hooks install [HOST...] [--dry-run] [--print]    wire the named hosts, or all that are here
+	//   review-hooks uninstall [HOST...] [--dry-run] [--purge]  remove the entries; --purge, the installed program too
+	//   review-hooks status [HOST...]                           check that the hooks run
+}
