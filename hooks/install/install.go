@@ -49,7 +49,8 @@ const usage = `Usage:
 // Run runs the command that os.Args names, or else answers a host as [hooks.App.Run] does. It returns the exit code.
 func Run(app *hooks.App) int {
 	args := os.Args[1:]
-	if len(args) > 0 && (flagsOf(args[0]) != nil || isHelp(args[0])) || len(args) == 0 && ui.IsTerminal(os.Stdin) {
+	// A host pipes its payload in, or gives it as a further argument. At a terminal, one word is a person's.
+	if len(args) > 0 && (flagsOf(args[0]) != nil || isHelp(args[0])) || len(args) <= 1 && ui.IsTerminal(os.Stdin) {
 		return Command(app, args, os.Stdout, os.Stderr)
 	}
 	return app.Run()

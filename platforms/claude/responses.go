@@ -138,14 +138,26 @@ func (r *PostToolUseResponse) answer(a *typed.Answer) {
 	}
 }
 
-// The responses of the other events.
-type (
-	PostToolUseFailureResponse = ContextResponse
-	SessionStartResponse       = ContextResponse
-	SubagentStartResponse      = ContextResponse
-	NotificationResponse       = ContextResponse
-	SessionEndResponse         = CommonResponse
-	SubagentStopResponse       = CommonResponse
-	PreCompactResponse         = CommonResponse
-	PostCompactResponse        = CommonResponse
-)
+// A PostToolUseFailureResponse answers a [PostToolUseFailureEvent].
+type PostToolUseFailureResponse = ContextResponse
+
+// A SessionStartResponse answers a [SessionStartEvent].
+type SessionStartResponse = ContextResponse
+
+// A SubagentStartResponse answers a [SubagentStartEvent].
+type SubagentStartResponse = ContextResponse
+
+// A NotificationResponse answers a [NotificationEvent].
+type NotificationResponse = ContextResponse
+
+// A SessionEndResponse answers a [SessionEndEvent].
+type SessionEndResponse = CommonResponse
+
+// A SubagentStopResponse answers a [SubagentStopEvent].
+type SubagentStopResponse = CommonResponse
+
+// A PreCompactResponse answers a [PreCompactEvent].
+type PreCompactResponse = CommonResponse
+
+// A PostCompactResponse answers a [PostCompactEvent].
+type PostCompactResponse = CommonResponse

@@ -10,12 +10,14 @@ type AdvisoryResponse struct {
 
 func (r *AdvisoryResponse) answer(a *typed.Answer) { a.Show(r.SystemMessage, r.SuppressOutput) }
 
-// The responses of the advisory events.
-type (
-	SessionEndResponse   = AdvisoryResponse
-	PreCompressResponse  = AdvisoryResponse
-	NotificationResponse = AdvisoryResponse
-)
+// A SessionEndResponse answers a [SessionEndEvent].
+type SessionEndResponse = AdvisoryResponse
+
+// A PreCompressResponse answers a [PreCompressEvent].
+type PreCompressResponse = AdvisoryResponse
+
+// A NotificationResponse answers a [NotificationEvent].
+type NotificationResponse = AdvisoryResponse
 
 // A SessionStartResponse answers a [SessionStartEvent], which no hook can stop.
 type SessionStartResponse struct {

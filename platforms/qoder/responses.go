@@ -88,10 +88,14 @@ func (r *ContextResponse) answer(a *typed.Answer) {
 	a.Context = r.AdditionalContext
 }
 
-// The responses of the other events.
-type (
-	SessionStartResponse       = ContextResponse
-	PostToolUseResponse        = ContextResponse
-	PostToolUseFailureResponse = ContextResponse
-	SessionEndResponse         = CommonResponse
-)
+// A SessionStartResponse answers a [SessionStartEvent].
+type SessionStartResponse = ContextResponse
+
+// A PostToolUseResponse answers a [PostToolUseEvent].
+type PostToolUseResponse = ContextResponse
+
+// A PostToolUseFailureResponse answers a [PostToolUseFailureEvent].
+type PostToolUseFailureResponse = ContextResponse
+
+// A SessionEndResponse answers a [SessionEndEvent].
+type SessionEndResponse = CommonResponse
