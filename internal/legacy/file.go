@@ -42,12 +42,6 @@ func (h Home) File(data []byte) (Ref, bool) {
 	return h.hookFile(text)
 }
 
-// HoldsKey reports whether a file that [Home.File] accepts has the agent's private
-// key written into it, as the OpenCode plugin of March's Python SDK has.
-func HoldsKey(data []byte) bool {
-	return bytes.Contains(data, []byte("\nconst PRIVATE_KEY = "))
-}
-
 // pluginRef finds the script that a plugin names in a string, or its agent id.
 func (h Home) pluginRef(source string) Ref {
 	for line := range strings.Lines(source) {

@@ -29,12 +29,9 @@ func TestWholeFiles(t *testing.T) {
 		{Home{Dir: "/moved"}, plugin + `const GUARD = "/h/.elydora/a/guard.py";`, Ref{}},
 		{Home{Dir: "/h"}, kiroAgent, a},
 	} {
-		if ref, ok := c.home.File([]byte(c.text)); !ok || ref != c.want || HoldsKey([]byte(c.text)) {
+		if ref, ok := c.home.File([]byte(c.text)); !ok || ref != c.want {
 			t.Errorf("%q: got %+v, %v", c.text, ref, ok)
 		}
-	}
-	if !HoldsKey([]byte(plugin + "const PRIVATE_KEY = \"\";\n")) {
-		t.Error("a plugin with a key in it was not noticed")
 	}
 }
 

@@ -12,7 +12,7 @@
 //
 //	// A file that the SDK wrote whole: Cline's, OpenCode's, Kiro's, Grok's, Copilot's.
 //	if ref, ok := home.File(data); ok {
-//		// delete it; keep it out of any diff if legacy.HoldsKey(data)
+//		// delete it; keep it out of any diff, since some hold the key
 //	}
 //
 //	identity, err := home.ReadIdentity(ref)

@@ -44,7 +44,7 @@ func (s *Setup) planIdentity(j *wire.Job, refs []legacy.Ref) (*state.Agent, erro
 	if !errors.Is(why, state.ErrNoAgent) {
 		j.Warnings = append(j.Warnings, "it gets a new identity, because of: "+why.Error())
 	} else if left := s.leftBehind(j.Host.ID); len(left) > 1 {
-		return nil, fmt.Errorf("Elydora's SDK left several identities for it (%s); pick one with --agent-id", strings.Join(left, ", "))
+		return nil, fmt.Errorf("it has several identities from Elydora's SDK (%s); pick one with --agent-id", strings.Join(left, ", "))
 	} else if len(left) == 1 {
 		return s.takeOver(j, legacy.Ref{AgentID: left[0]})
 	}

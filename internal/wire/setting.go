@@ -43,11 +43,12 @@ func (j *Job) planSetting(path string, layout platforms.File, wanted bool) error
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	_, ours := j.in.claimsWords(words)
-	if ours {
+	switch {
+	case ours:
 		j.Found++
-	} else if !wanted {
+	case !wanted:
 		return nil
-	} else if words != nil {
+	case words != nil:
 		return fmt.Errorf("%s: %s already names a program, and %s runs only one; remove that line", path, layout.List[0], j.Host.Name)
 	}
 	if wanted {
