@@ -25,7 +25,7 @@ archives:
     files:
       - { src: LICENSE, info: &file { owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}" } }
       - { src: README*, info: *file }
-      - { src: docs/**/*, info: *file }
+      - { src: docs, info: *file }
       - { src: build/completions/*, dst: completions, strip_parent: true, info: *file }
       - { src: build/elydora-hook.1, dst: man, strip_parent: true, info: *file }
 

@@ -113,7 +113,7 @@ type Switch struct {
 	// off, or "" for anything but false, null, 0 and their like.
 	Files      []Path
 	Key, Value string
-	// Variable turns hooks off when it is true.
+	// Variable turns hooks off when it is true, or is the string in Value.
 	Variable string
 	// Reach says which entries stop.
 	Reach Reach

@@ -45,6 +45,8 @@ func grokConfig(system string) Config {
 			{Files: []Path{home + "/disabled-hooks"}, Key: `#(%"global/{name}:*")`},
 			{Files: []Path{home + "/managed_config.toml", home + "/requirements.toml"}, Key: "allow_managed_hooks_only"},
 			{Files: []Path{claudePolicy(system) + "/managed-settings.json"}, Key: "allowManagedHooksOnly"},
+			// This sandbox cannot read the program in the user's home.
+			{Files: []Path{home + "/config.toml"}, Key: "sandbox.profile", Value: `"strict"`, Variable: "GROK_SANDBOX"},
 			{Files: []Path{home + "/config.toml"}, Key: "compat.claude.hooks", Value: "false", Reach: BorrowedEntries},
 		},
 		Confirm: `Restart it; "grok inspect" lists the entries.`,

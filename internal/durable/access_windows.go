@@ -84,5 +84,15 @@ func admitsOnlyUs(descriptor *windows.SECURITY_DESCRIPTOR) bool {
 	return true
 }
 
+// closeToOthers is the command that makes a file owner-only, in cmd and in PowerShell.
+func closeToOthers(path string) string {
+	user := "YOUR-NAME"
+	if me, err := windows.GetCurrentProcessToken().GetTokenUser(); err == nil {
+		user = "*" + me.User.Sid.String()
+	}
+	icacls := `icacls "` + path + `"`
+	return icacls + " /reset, and then " + icacls + " /inheritance:r /grant:r " + user + ":F"
+}
+
 // ownerRights stands in a list for whoever owns the file.
 const ownerRights = "S-1-3-4"

@@ -103,11 +103,13 @@ func TestReadersFindTheOldFileOrTheNew(t *testing.T) {
 	var readers sync.WaitGroup
 	for range 2 {
 		readers.Go(func() {
-			for ; !done.Load(); time.Sleep(time.Millisecond) {
+			// Where a rename must wait for readers, as under Wine, it needs a moment without any.
+			for began := time.Now(); !done.Load(); began = time.Now() {
 				if data, _, err := ReadFile(path, 2000); err != nil || !bytes.Equal(data, version(len(data)-1000)) {
 					t.Errorf("read %d bytes: %v", len(data), err)
 					return
 				}
+				time.Sleep(3 * time.Since(began))
 			}
 		})
 	}

@@ -44,6 +44,8 @@ func OwnerOnly(_ string, info fs.FileInfo) bool {
 	return ok && int(stat.Uid) == os.Geteuid() && info.Mode().Perm()&0o077 == 0
 }
 
+func closeToOthers(path string) string { return "chmod 600 " + path }
+
 func mkdirPrivate(dir string) error { return os.Mkdir(dir, 0o700) }
 
 func lock(f *os.File, wait bool) error {

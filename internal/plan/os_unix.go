@@ -8,11 +8,13 @@ import (
 	"syscall"
 )
 
-const hasModes = true
+func modeOf(_ string, info fs.FileInfo) fs.FileMode { return info.Mode().Perm() }
+
+func nearestMode(mode fs.FileMode) fs.FileMode { return mode }
 
 // keepOwner matters when root edits a user's file, or the file has a shared group.
-func keepOwner(path string, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && path != "" {
+func keepOwner(path string, old *File) {
+	if stat, ok := old.info.Sys().(*syscall.Stat_t); ok && path != "" {
 		_ = os.Lchown(path, int(stat.Uid), int(stat.Gid))
 	}
 }

@@ -63,7 +63,8 @@ func (p *Plan) Open(path string) (*File, error) {
 		return nil, err
 	}
 	if f.New = f.Old; f.info != nil {
-		f.mode, f.oldMode = f.info.Mode().Perm(), f.info.Mode().Perm()
+		f.oldMode = modeOf(target, f.info)
+		f.mode = f.oldMode
 	}
 	p.files = append(p.files, f)
 	return f, nil
@@ -87,12 +88,8 @@ func (f *File) Write(data []byte, step Step) {
 // Mode is the mode that the file will have.
 func (f *File) Mode() fs.FileMode { return f.mode }
 
-// Chmod sets the file's mode, on systems that have modes.
-func (f *File) Chmod(mode fs.FileMode) {
-	if hasModes {
-		f.mode = mode
-	}
-}
+// Chmod sets the file's mode, or as much of it as the system has.
+func (f *File) Chmod(mode fs.FileMode) { f.mode = nearestMode(mode) }
 
 // Remove deletes the file.
 func (f *File) Remove(step Step) { f.New, f.step = nil, step }

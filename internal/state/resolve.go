@@ -20,8 +20,8 @@ func (h *Home) Resolve(path string) string {
 
 func (h *Home) userHome() string {
 	if filepath.Base(h.Dir) != FolderName {
-		if usual, err := ForAccount(); err == nil {
-			return filepath.Dir(usual.Dir)
+		if user, err := currentAccount(); err == nil && filepath.IsAbs(user.home) {
+			return user.home
 		}
 	}
 	return filepath.Dir(h.Dir)

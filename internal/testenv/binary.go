@@ -88,6 +88,10 @@ func Skip(t testing.TB, why string) {
 // Need returns the path of another program, and calls [Skip] if there is none.
 func Need(t testing.TB, program string) string {
 	t.Helper()
+	// Git for Windows brings these, but they know neither its paths nor a script's first line.
+	if runtime.GOOS == "windows" && (program == "sh" || program == "bash") {
+		t.Skip("this test needs a Unix shell")
+	}
 	path, err := exec.LookPath(program)
 	if err != nil {
 		Skip(t, "this test runs when "+program+" is on the PATH")

@@ -19,7 +19,7 @@ func (j *Job) switchedOff(entries platforms.Reach) (off []string) {
 		if s.Reach != platforms.AllEntries && s.Reach != entries && (s.Reach != platforms.UserEntries || entries != platforms.BorrowedEntries) {
 			continue
 		}
-		if s.Variable != "" && isSet(j.machine.Env(s.Variable)) {
+		if s.Variable != "" && setToOff(s, j.machine.Env(s.Variable)) {
 			off = append(off, fmt.Sprintf("the variable %s turns %s's hooks off; unset it", s.Variable, j.Host.Name))
 		}
 		for _, where := range j.thrown(s) {
@@ -31,6 +31,14 @@ func (j *Job) switchedOff(entries platforms.Reach) (off []string) {
 		}
 	}
 	return off
+}
+
+// setToOff judges the value of a switch's variable.
+func setToOff(s platforms.Switch, value string) bool {
+	if off := gjson.Parse(s.Value); off.Type == gjson.String {
+		return value == off.Str
+	}
+	return isSet(value)
 }
 
 func isSet(value string) bool {
