@@ -113,7 +113,7 @@ func (t *transaction) stage(f *File) (err error) {
 	}
 	keepOwner(s.next, f)
 	// A link needs no space, so a full disk does not stop an uninstall.
-	if s.saved = filepath.Join(dir, durable.TempPrefix+rand.Text()); os.Link(f.target, s.saved) != nil {
+	if s.saved = filepath.Join(dir, durable.TempPrefix+rand.Text()); link(f.target, s.saved) != nil {
 		s.saved, err = durable.Stage(dir, f.oldMode, f.Old)
 	}
 	return err

@@ -18,3 +18,5 @@ func keepOwner(path string, old *File) {
 		_ = os.Lchown(path, int(stat.Uid), int(stat.Gid))
 	}
 }
+
+func link(file, name string) error { return os.Link(file, name) }

@@ -1,7 +1,11 @@
 package plan
 
 import (
+	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/windows"
 
@@ -32,4 +36,12 @@ func keepOwner(path string, old *File) {
 	if list, _, err := descriptor.DACL(); err == nil {
 		_ = windows.SetNamedSecurityInfo(path, windows.SE_FILE_OBJECT, what|windows.DACL_SECURITY_INFORMATION, nil, nil, list, nil)
 	}
+}
+
+// link refuses a program: while that runs, its second name could not be deleted.
+func link(file, name string) error {
+	if strings.EqualFold(filepath.Ext(file), ".exe") {
+		return errors.ErrUnsupported
+	}
+	return os.Link(file, name)
 }
