@@ -13,7 +13,7 @@ builds:
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true] # the commit, whatever GOFLAGS says
     ldflags: ["-s -w -X github.com/elydora/elydora-hook/internal/version.release={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
