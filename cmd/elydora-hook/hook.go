@@ -15,6 +15,45 @@ import (
 	"github.com/elydora/elydora-hook/platforms"
 )
 
+// runHook is the whole path of one call: guard, record, answer.
+func runHook(program string, args []string) int {
+	// Kimi Code sends SIGTERM to its last hook as it exits. The record is finished first; every wait here has a deadline.
+	signal.Ignore(syscall.SIGTERM)
+	e := parseEntry(args)
+	setup := hooks.Config{Name: state.ProgramName, Args: append([]string{program}, e.args...)}
+	home, err := e.home(program)
+	if err != nil {
+		return refuseAll(setup, err)
+	}
+	settings := config.Load(home.Dir, config.SystemFile())
+	faults := &errorLog{home: home}
+	setup.Logger, setup.DenyOnError = faults, settings.OnError == config.Deny
+
+	g := &guard.Guard{Home: home, Settings: settings, Managed: e.managed}
+
+	app := hooks.New(setup)
+	app.Use(faults.learnHost)
+	app.Use(g.WakeSender)
+	app.Use(audit.Middleware(home, settings.Capture, e.managed))
+	app.OnPreToolUse(g.Freeze)
+	app.OnPreToolUse(g.ServerFreeze)
+	app.OnPreToolUse(g.Rules)
+	app.OnPreToolUse(g.Limit) // last: only a call that passes is counted
+	app.OnPostToolUse(noObjection)
+	return app.Run()
+}
+
+func noObjection(context.Context, *hooks.Event) (hooks.Decision, error) { return hooks.Decision{}, nil }
+
+// refuseAll answers when there is no state folder to look in: a freeze that cannot be read counts as one that holds.
+func refuseAll(setup hooks.Config, why error) int {
+	app := hooks.New(setup)
+	app.OnPreToolUse(func(context.Context, *hooks.Event) (hooks.Decision, error) {
+		return hooks.EndTurn("elydora-hook cannot tell whether this agent is frozen: " + why.Error()), nil
+	})
+	return app.Run()
+}
+
 // An entry is the command line that a host's config gives the hook.
 type entry struct {
 	args     []string // HOST EVENT
@@ -51,45 +90,6 @@ func (e entry) home(program string) (*state.Home, error) {
 		return state.ForAccount()
 	}
 	return state.ForProgram(program)
-}
-
-// runHook is the whole path of one call: guard, record, answer.
-func runHook(program string, args []string) int {
-	// Kimi Code sends SIGTERM to its last hook as it exits. The record is finished first; every wait here has a deadline.
-	signal.Ignore(syscall.SIGTERM)
-	e := parseEntry(args)
-	setup := hooks.Config{Name: state.ProgramName, Args: append([]string{program}, e.args...)}
-	home, err := e.home(program)
-	if err != nil {
-		return refuseAll(setup, err)
-	}
-	settings := config.Load(home.Dir, config.SystemFile())
-	faults := &errorLog{home: home}
-	setup.Logger, setup.DenyOnError = faults, settings.OnError == config.Deny
-
-	app := hooks.New(setup)
-	app.Use(faults.learnHost)
-	server := &serverGuard{home: home, settings: settings}
-	app.Use(server.wakeSender)
-	app.Use(audit.Middleware(home, settings.Capture, e.managed))
-	g := &guard.Guard{Home: home, Settings: settings, Managed: e.managed}
-	app.OnPreToolUse(g.Freeze)
-	app.OnPreToolUse(server.freeze)
-	app.OnPreToolUse(g.Rules)
-	app.OnPreToolUse(g.Limit) // last: only a call that passes is counted
-	app.OnPostToolUse(noObjection)
-	return app.Run()
-}
-
-func noObjection(context.Context, *hooks.Event) (hooks.Decision, error) { return hooks.Decision{}, nil }
-
-// refuseAll answers when there is no state folder to look in: a freeze that cannot be read counts as one that holds.
-func refuseAll(setup hooks.Config, why error) int {
-	app := hooks.New(setup)
-	app.OnPreToolUse(func(context.Context, *hooks.Event) (hooks.Decision, error) {
-		return hooks.EndTurn("elydora-hook cannot tell whether this agent is frozen: " + why.Error()), nil
-	})
-	return app.Run()
 }
 
 // An errorLog files the dispatch's diagnostics under the host that called.

@@ -1,37 +1,19 @@
-package main
+package guard
 
 import (
 	"context"
 	"slices"
 
 	"github.com/elydora/elydora-hook/hooks"
-	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/platforms"
 )
 
-// A serverGuard is a hook's part in delivery and remote freezes. It only looks
-// at a few files: the sender does all that touches the network.
-type serverGuard struct {
-	home     *state.Home
-	settings *config.Config
-
-	agents    []string          // the live identities of the hosts that may be calling
-	questions []remote.Question // of those that report to a server
-}
-
-// callers are the hosts that may have made the call.
-func callers(e *hooks.Event) []string {
-	if e.SharedWith != "" {
-		return []string{e.Host, e.SharedWith}
-	}
-	return []string{e.Host}
-}
-
-// wakeSender sees to it that a sender runs, and has it ask the server if the last status is old.
-func (g *serverGuard) wakeSender(next hooks.Handler) hooks.Handler {
+// WakeSender sees to it that a sender runs, and has it ask the server if the last status is old.
+// It only looks at a few files: the sender does all that touches the network.
+func (g *Guard) WakeSender(next hooks.Handler) hooks.Handler {
 	return func(ctx context.Context, e *hooks.Event) (hooks.Decision, error) {
 		if e.Phase != platforms.PreTool && e.Phase != platforms.PostTool || !g.hasDestination(e) {
 			return next(ctx, e)
@@ -41,38 +23,38 @@ func (g *serverGuard) wakeSender(next hooks.Handler) hooks.Handler {
 		// A user's first call has only now made the state folder.
 		if early != nil {
 			if err := g.wake(e); err != nil {
-				g.home.LogError(e.Host, "the sender cannot be started: "+err.Error())
+				g.Home.LogError(e.Host, "the sender cannot be started: "+err.Error())
 			}
 		}
 		return decision, err
 	}
 }
 
-func (g *serverGuard) hasDestination(e *hooks.Event) bool {
-	named := remote.Named(g.home, g.settings.Server)
+func (g *Guard) hasDestination(e *hooks.Event) bool {
+	named := remote.Named(g.Home, g.Settings.Server)
 	for _, host := range callers(e) {
-		id, err := g.home.LiveID(host)
+		id, err := g.Home.LiveID(host)
 		if err != nil || state.CheckAgentID(id) != nil {
 			continue
 		}
 		g.agents = append(g.agents, id)
-		if named || g.settings.Server.BaseURL == "" && remote.HasOwnServer(g.home, id) {
-			g.questions = append(g.questions, remote.QuestionOf(g.home, host))
+		if named || g.Settings.Server.BaseURL == "" && remote.HasOwnServer(g.Home, id) {
+			g.questions = append(g.questions, remote.QuestionOf(g.Home, host))
 		}
 	}
 	return named || len(g.questions) > 0
 }
 
-func (g *serverGuard) wake(e *hooks.Event) error {
+func (g *Guard) wake(e *hooks.Event) error {
 	ask := func() {
 		for _, question := range g.questions {
 			question.Ask()
 		}
 	}
 	for _, host := range callers(e) {
-		deliver.Called(g.home, host, ask)
+		deliver.Called(g.Home, host, ask)
 	}
-	started, err := deliver.Wake(g.home)
+	started, err := deliver.Wake(g.Home)
 	if started {
 		ask()
 	} else if err != nil {
@@ -81,8 +63,8 @@ func (g *serverGuard) wake(e *hooks.Event) error {
 	return err
 }
 
-// freeze denies a call that a server has forbidden.
-func (g *serverGuard) freeze(_ context.Context, e *hooks.Event) (hooks.Decision, error) {
+// ServerFreeze denies a call that a server has forbidden.
+func (g *Guard) ServerFreeze(_ context.Context, e *hooks.Event) (hooks.Decision, error) {
 	if e.SoFar.Verdict == platforms.Deny {
 		return hooks.Decision{}, nil
 	}
@@ -91,9 +73,9 @@ func (g *serverGuard) freeze(_ context.Context, e *hooks.Event) (hooks.Decision,
 	}
 	var freezes []remote.Freeze
 	if e.Host == platforms.UnknownID {
-		freezes = remote.AllFreezes(g.home)
+		freezes = remote.AllFreezes(g.Home)
 	} else {
-		freezes = slices.DeleteFunc(remote.Freezes(g.home, g.agents...), func(f remote.Freeze) bool { return !f.Covers(callers(e)...) })
+		freezes = slices.DeleteFunc(remote.Freezes(g.Home, g.agents...), func(f remote.Freeze) bool { return !f.Covers(callers(e)...) })
 	}
 	if len(freezes) == 0 {
 		return hooks.Decision{}, nil
@@ -102,4 +84,12 @@ func (g *serverGuard) freeze(_ context.Context, e *hooks.Event) (hooks.Decision,
 		". Stop, and tell the user. Do not retry or work around this: only the server's administrator can lift it.")
 	decision.Rule = remote.Rule
 	return decision, nil
+}
+
+// callers are the hosts that may have made the call.
+func callers(e *hooks.Event) []string {
+	if e.SharedWith != "" {
+		return []string{e.Host, e.SharedWith}
+	}
+	return []string{e.Host}
 }
