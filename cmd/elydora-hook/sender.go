@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/otlp"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/upload"
@@ -18,7 +20,12 @@ import (
 // destinations are all the kinds of place that records can go to, as they are set now.
 func (c *cli) destinations(home *state.Home) []deliver.Destination {
 	settings := c.settings(home)
-	return []deliver.Destination{upload.New(home, settings.Server)}
+	return []deliver.Destination{upload.New(home, settings.Server), otlp.New(home, settings.OTLP)}
+}
+
+// destinationSet reports whether all agents' records go somewhere.
+func destinationSet(home *state.Home, settings *config.Config) bool {
+	return settings.OTLP.Endpoint != "" || remote.Named(home, settings.Server)
 }
 
 func (c *cli) sender(home *state.Home) *deliver.Sender {
@@ -63,7 +70,7 @@ func thenDeliver(command func(*cli) *cobra.Command) func(*cli) *cobra.Command {
 		cmd := command(c)
 		cmd.PostRun = func(*cobra.Command, []string) {
 			changedNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print")
-			if home, err := c.home(); err == nil && !changedNothing && remote.Named(home, c.settings(home).Server) {
+			if home, err := c.home(); err == nil && !changedNothing && destinationSet(home, c.settings(home)) {
 				c.resumeDelivery(home)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -35,11 +36,11 @@ func (c *cli) sync() error {
 		return err
 	}
 	if _, set := c.waiting(home); !set {
-		if c.settings(home).Server.BaseURL != "" || remote.Named(home, c.settings(home).Server) {
+		if settings := c.settings(home); settings.Server.BaseURL != "" || destinationSet(home, settings) {
 			c.printf("Nothing waits: no agent has been installed yet.\n")
 			return nil
 		}
-		return errors.New(`records have nowhere to go; run "elydora-hook connect --base-url URL"`)
+		return errors.New(`records have nowhere to go; run "elydora-hook connect --base-url URL", or set [otlp] endpoint in config.toml`)
 	}
 	ctx, stop := interruptible()
 	defer stop()
@@ -69,12 +70,16 @@ func (c *cli) waiting(home *state.Home) (records int64, set bool) {
 func (c *cli) deliverNow(ctx context.Context, home *state.Home, lock *os.File) (done bool) {
 	total, _ := c.waiting(home)
 	bar := ui.NewProgress(c.stderr, "Delivering "+ui.Count(total, "record"), total)
+	began := time.Now()
 	outcomes := c.sender(home).Sync(ctx, lock, bar.Add)
 	bar.Clear()
 	done = true
 	for _, o := range outcomes {
 		if o.Sent > 0 {
 			c.printf("%s: delivered %s to %s\n", ui.Line(o.Agent.ID), ui.Count(o.Sent, "record"), ui.Line(o.Address))
+		}
+		if rejecter, ok := o.Destination.(deliver.Rejecter); ok && rejecter.Rejected(o.Agent).Last.After(began) {
+			c.warn(fmt.Errorf("%s: %s refused records, which are not sent again: %s", o.Agent.ID, ui.Line(o.Address), ui.Line(rejecter.Rejected(o.Agent).Why)))
 		}
 		if o.Err != nil {
 			done = false

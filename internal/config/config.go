@@ -49,10 +49,12 @@ type Config struct {
 	Outranked []Problem
 }
 
-// OTLP is the [otlp] table. Its path is as written: "~" is not expanded.
+// OTLP is the [otlp] table. Its paths are as written: "~" is not expanded.
 type OTLP struct {
 	Endpoint    string
 	HeadersFile string
+	Proxy       string
+	CAFile      string
 	Payloads    bool
 }
 

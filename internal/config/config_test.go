@@ -82,7 +82,7 @@ func TestEveryKeyInEveryEncoding(t *testing.T) {
 				{Name: "force-push", Commands: [][]string{{"git", "push", "--force"}, {"psql", "-c", "drop *"}}, Action: DenyCall, Line: 6},
 				{Name: "env", Paths: []string{"**/.env"}, Action: FreezeSession, Line: 10},
 			},
-			OTLP:   OTLP{"http://127.0.0.1:4318", "~/h", true},
+			OTLP:   OTLP{Endpoint: "http://127.0.0.1:4318", HeadersFile: "~/h", Payloads: true},
 			Server: Server{"http://127.0.0.1:8787", "~/t", "http://127.0.0.1:3128", "/ca.pem"},
 		}
 		if !reflect.DeepEqual(got, want) {

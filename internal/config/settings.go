@@ -17,7 +17,7 @@ func keysOf(table string) []string {
 	case "tripwire":
 		return []string{"name", "command", "path", "tool", "action"}
 	case "otlp":
-		return []string{"endpoint", "headers_file", "payloads"}
+		return []string{"endpoint", "headers_file", "payloads", "proxy", "ca_file"}
 	case "server":
 		return []string{"base_url", "token_file", "proxy", "ca_file"}
 	}
@@ -65,6 +65,10 @@ func (l *loader) setting(table, key string, value *unstable.Node, line int) {
 		f.url(&c.OTLP.Endpoint)
 	case "otlp.headers_file":
 		f.text(&c.OTLP.HeadersFile)
+	case "otlp.proxy":
+		f.text(&c.OTLP.Proxy)
+	case "otlp.ca_file":
+		f.text(&c.OTLP.CAFile)
 	case "otlp.payloads":
 		f.boolean(&c.OTLP.Payloads)
 	case "server.base_url":
@@ -84,6 +88,8 @@ func (l *loader) unknownKey(table, key string, line int) {
 		l.problem(line, "%s has no effect inside a table; move it above the first [header]", key)
 	case slices.Contains(keysOf("tripwire"), key):
 		l.problem(line, "%s belongs under [[tripwire]]", key)
+	case slices.Contains(keysOf("otlp"), key) && slices.Contains(keysOf("server"), key):
+		l.problem(line, "%s belongs under [server] or [otlp]", key)
 	case slices.Contains(keysOf("otlp"), key):
 		l.problem(line, "%s belongs under [otlp]", key)
 	case slices.Contains(keysOf("server"), key):

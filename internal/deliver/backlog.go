@@ -20,6 +20,7 @@ type Backlog struct {
 	Oldest      time.Time `json:"oldest,omitzero"`
 	LastError   string    `json:"last_error,omitempty"`
 	ErrorSince  time.Time `json:"last_error_since,omitzero"`
+	Rejected    Rejection `json:"rejected,omitzero"`
 }
 
 // Backlogs returns one for each destination that the agent has. It reads one record, however many wait.
@@ -36,6 +37,9 @@ func Backlogs(agent *state.Agent, destinations []Destination) (all []Backlog) {
 			b.LastError = err.Error()
 		} else if last := readTrouble(agent, destination); last.Address == target.Address {
 			b.LastError, b.ErrorSince = last.Message, last.Since
+		}
+		if rejecter, ok := destination.(Rejecter); ok {
+			b.Rejected = rejecter.Rejected(agent)
 		}
 		all = append(all, b)
 	}

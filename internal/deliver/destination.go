@@ -45,6 +45,18 @@ type Stream interface {
 	Close()
 }
 
+// A Rejecter is a destination that can refuse records for good. They no longer wait, and stay in the journal.
+type Rejecter interface {
+	Rejected(*state.Agent) Rejection
+}
+
+// A Rejection counts the records that a destination has refused, with the last reason.
+type Rejection struct {
+	Records int64     `json:"records"`
+	Why     string    `json:"reason"`
+	Last    time.Time `json:"last"`
+}
+
 // A Watcher is a destination that also has to be listened to while the sender runs.
 type Watcher interface {
 	Watches(agents []*state.Agent) []Watch

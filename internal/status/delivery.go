@@ -45,6 +45,14 @@ func checkDelivery(r *Report, a *Agent) {
 		expected := slices.ContainsFunc(r.RemoteFreezes, func(f remote.Freeze) bool {
 			return f.Agent == d.Agent && f.BaseURL == d.Address && f.Status == remote.Frozen
 		})
+		if refused := d.Rejected; refused.Records > 0 {
+			report := a.note
+			if r.now.Sub(refused.Last) < 24*time.Hour {
+				report = a.problem
+			}
+			report(`%s has refused %s, last at %s (%s); "%s export" still has them`,
+				d.Address, ui.Count(refused.Records, "record"), clock(refused.Last), refused.Why, r.setup.Command)
+		}
 		since := ""
 		if !d.ErrorSince.IsZero() {
 			since = " since " + clock(d.ErrorSince)

@@ -10,6 +10,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -150,4 +151,18 @@ func RetryAfter(header http.Header) time.Duration {
 		now = time.Now()
 	}
 	return max(until.Sub(now), 0)
+}
+
+// Cause drops the request's path and the local port, which differ from try to try.
+func Cause(err error) error {
+	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		return operation.Err
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("the connection was closed")
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
 }

@@ -5,11 +5,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"net/http"
-	"net/url"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/elydora"
@@ -51,7 +49,7 @@ func explain(target remote.Target, err error) error {
 	if timedOut(err) {
 		return passing("the server does not answer in time; check the network, or tell the server's administrator")
 	}
-	return passing("the server cannot be reached (%v); check the network, the VPN and the proxy (%s)", cause(err), settingsHint(target))
+	return passing("the server cannot be reached (%v); check the network, the VPN and the proxy (%s)", transport.Cause(err), settingsHint(target))
 }
 
 func passing(format string, args ...any) *deliver.Failure {
@@ -61,20 +59,6 @@ func passing(format string, args ...any) *deliver.Failure {
 func timedOut(err error) bool {
 	network, ok := errors.AsType[net.Error](err)
 	return errors.Is(err, context.DeadlineExceeded) || ok && network.Timeout()
-}
-
-// cause drops the request's path and the local port, which differ from try to try.
-func cause(err error) error {
-	if operation, ok := errors.AsType[*net.OpError](err); ok {
-		return operation.Err
-	}
-	if errors.Is(err, io.EOF) {
-		return errors.New("the connection was closed")
-	}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		return request.Err
-	}
-	return err
 }
 
 func explainRefusal(target remote.Target, e *elydora.Error) *deliver.Failure {
