@@ -42,7 +42,7 @@ func (g *Guard) hasDestination(e *hooks.Event) bool {
 			g.questions = append(g.questions, remote.QuestionOf(g.Home, host))
 		}
 	}
-	return named || len(g.questions) > 0 || g.settings.OTLP.Endpoint != ""
+	return named || len(g.questions) > 0 || g.Settings.OTLP.Endpoint != ""
 }
 
 func (g *Guard) wake(e *hooks.Event) error {
