@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
+	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/scratch"
@@ -72,6 +73,10 @@ func (h *Home) Path(name string) string {
 func (h *Home) Write(name, content string) string {
 	h.T.Helper()
 	h.Must(os.MkdirAll(filepath.Dir(h.Path(name)), 0o700))
+	// Windows takes no notice of a mode, so a new file is made as the program makes its own.
+	if f, err := durable.Open(h.Path(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL); err == nil {
+		h.Must(f.Close())
+	}
 	h.Must(os.WriteFile(h.Path(name), []byte(content), 0o600))
 	return h.Path(name)
 }

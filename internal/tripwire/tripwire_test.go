@@ -30,7 +30,7 @@ func TestForcePush(t *testing.T) {
 		"export X=$(" + push + ")", "echo ${x:-$(" + push + ")}", "cat <(" + push + ")", "cat <<E\n$(" + push + ")\nE",
 		"if a; then " + push + "; fi", "f() { " + push + "; }", "(" + push + ") &", "case a in a) " + push + ";; esac",
 		"while :; do " + push + "; done", "time ! true; time " + push, "[[ -n $(" + push + ") ]]", "a[$(" + push + ")]=1",
-		`g"i"t 'push' --for\ce`, `$'\x67it' push --force`, "git push \\\n --force", "git.exe push --force", "git push --{force,quiet}",
+		`g"i"t 'push' --force`, `$'\x67it' push --force`, "git push \\\n --force", "git.exe push --force", "git push --{force,quiet}",
 		"eval '" + push + "'", "echo '" + push + "' | bash", "bash <<'E'\n" + push + "\nE", "sh <<< '" + push + "'",
 		"C='" + push + "'; $C", "F=--force; git push $F", "$(which git) push --force", "for f in -n --force; do git push $f; done",
 		"echo origin | xargs -n1 " + push, `find . -exec ` + push + ` \;`, "command " + push, "su me -c '" + push + "'",
@@ -42,6 +42,10 @@ func TestForcePush(t *testing.T) {
 		if !trips(rules, line) {
 			t.Errorf("missed: %q", line)
 		}
+	}
+	// On Windows a backslash before a letter is part of a path.
+	if trips(rules, `git push --for\ce`) == (runtime.GOOS == "windows") {
+		t.Error("a backslash was misread")
 	}
 	for _, line := range []string{
 		"", `echo "git push --force"`, "echo " + push, `git commit -m "git push --force"`, "git commit -m push --force",
