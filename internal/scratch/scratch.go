@@ -52,7 +52,8 @@ func (h *Home) Remove() error {
 func Env(dir string) []string {
 	if runtime.GOOS == "windows" {
 		root := os.Getenv("SystemRoot")
-		return []string{"USERPROFILE=" + dir, "SystemRoot=" + root, "PATH=" + filepath.Join(root, "System32"), "TMP=" + os.TempDir()}
+		path := root + `\System32;` + root + `\System32\WindowsPowerShell\v1.0`
+		return []string{"USERPROFILE=" + dir, "SystemRoot=" + root, "PATH=" + path, "TMP=" + os.TempDir()}
 	}
 	return []string{"HOME=" + dir, "PATH=/usr/bin:/bin", "TZ=UTC"}
 }
