@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/canon"
+	"github.com/elydora/elydora-hook/internal/large"
 )
 
 // Some hosts never close stdin, so reading has deadlines. They leave time to
-// record the largest payload within two seconds in all.
+// record the payload within two seconds in all.
 const (
 	valueDeadline = 1500 * time.Millisecond
-	largeDeadline = 800 * time.Millisecond // once more than largeInput has come
-	largeInput    = 16 << 20
+	drainDeadline = 800 * time.Millisecond // for what comes past the limit
 )
 
 const bom = "\uFEFF"
@@ -44,7 +44,7 @@ func readPayload(ctx context.Context, stdin *os.File) (data []byte, tooLarge boo
 		defer close(done)
 		in.fill(stdin, start)
 	}(data)
-	timer := time.NewTimer(largeDeadline)
+	timer := time.NewTimer(drainDeadline)
 	defer timer.Stop()
 	for extended := false; ; extended = true {
 		late := false
@@ -57,18 +57,19 @@ func readPayload(ctx context.Context, stdin *os.File) (data []byte, tooLarge boo
 		in.mu.Lock()
 		data, tooLarge = in.data, in.tooLarge
 		in.mu.Unlock()
-		if !late || extended || len(data) > largeInput {
+		if !late || extended || tooLarge {
 			return data, tooLarge
 		}
-		timer.Reset(valueDeadline - largeDeadline)
+		timer.Reset(valueDeadline - drainDeadline)
 	}
 }
 
-func (in *intake) fill(stdin io.Reader, data []byte) {
+func (in *intake) fill(stdin *os.File, data []byte) {
 	var frame framer
 	for {
 		if len(data) == cap(data) {
 			data = grow(data)
+			widen(stdin)
 		}
 		n, err := stdin.Read(data[len(data):cap(data)])
 		data = data[:len(data)+n]
@@ -92,7 +93,7 @@ func grow(data []byte) []byte {
 	if len(data) < 1<<20 {
 		size = len(data) * 48
 	}
-	return append(make([]byte, 0, size), data...)
+	return append(large.Buffer(size), data...)
 }
 
 func trimBOMs(data []byte) []byte {

@@ -8,6 +8,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/canon"
 	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/large"
 	"github.com/elydora/elydora-hook/internal/mask"
 	"github.com/elydora/elydora-hook/internal/record"
 )
@@ -63,7 +64,7 @@ func setJSON(entry *journal.Entry, e *hooks.Event, capture config.Capture) {
 			return masked, count
 		}
 	}
-	entry.Payload = doc.Append(make([]byte, 0, len(e.JSON)+len(e.JSON)/16), options)
+	entry.Payload = doc.Append(large.Buffer(len(e.JSON)+len(e.JSON)/16), options)
 	if len(entry.Payload) > record.MaxPayloadBytes || doc.Depth > record.MaxPayloadDepth {
 		keepWhole(entry, entry.Payload)
 		entry.Payload = cut(entry.Whole)

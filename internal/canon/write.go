@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+
+	"github.com/elydora/elydora-hook/internal/large"
 )
 
 // Options change values while they are written. The zero value changes none.
@@ -82,7 +84,10 @@ func (w *writer) text(i int, name []byte) int {
 	}
 	text := body
 	if s.kind == broken || (s.kind >= escaped && bytes.IndexByte(body, '\\') >= 0) {
-		w.scratch = appendDecoded(slices.Grow(w.scratch[:0], len(body)+blockSize), body)
+		if need := len(body) + blockSize; cap(w.scratch) < need {
+			w.scratch = large.Buffer(max(need, 2*cap(w.scratch)))
+		}
+		w.scratch = appendDecoded(w.scratch[:0], body)
 		text = w.scratch
 	}
 	text, changed := w.rewrite(name, text)
