@@ -48,7 +48,8 @@ func At(t testing.TB, dir string) *Home {
 	h := &Home{T: t, Dir: dir}
 	h.Project, h.State = h.Path("project"), &state.Home{Dir: h.Path(state.FolderName)}
 	h.Must(os.MkdirAll(h.Project, 0o755))
-	h.Env = scratch.Env(h.Dir)
+	// A program built with the race detector would otherwise wait a second as it exits.
+	h.Env = append(scratch.Env(h.Dir), "GORACE=atexit_sleep_ms=0")
 	t.Cleanup(func() { h.Must(errors.Join(deliver.Stop(h.State), journal.RemoveTempSpools(h.State))) })
 	return h
 }
