@@ -11,6 +11,7 @@ import (
 	"github.com/elydora/elydora-hook/hooks/audit"
 	"github.com/elydora/elydora-hook/hooks/guard"
 	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/scratch"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/platforms"
 )
@@ -25,7 +26,7 @@ func runHook(program string, args []string) int {
 	if err != nil {
 		return refuseAll(setup, err)
 	}
-	settings := config.Load(home.Dir, config.SystemFile())
+	settings := config.Load(home.Dir, e.systemFile())
 	faults := &errorLog{home: home}
 	setup.Logger, setup.DenyOnError = faults, settings.OnError == config.Deny
 
@@ -59,6 +60,7 @@ type entry struct {
 	args     []string // HOST EVENT
 	stateDir string
 	managed  bool
+	scratch  bool // the call is one of demo's or replay's
 }
 
 // parseEntry refuses nothing: a usage error must never reach a host.
@@ -67,6 +69,8 @@ func parseEntry(args []string) (e entry) {
 		switch arg := args[i]; {
 		case arg == "--managed":
 			e.managed = true
+		case arg == "--"+scratch.Flag:
+			e.scratch = true
 		case arg == "--state" && i+1 < len(args):
 			e.stateDir, i = args[i+1], i+1
 		case strings.HasPrefix(arg, "--state="):
@@ -90,6 +94,13 @@ func (e entry) home(program string) (*state.Home, error) {
 		return state.ForAccount()
 	}
 	return state.ForProgram(program)
+}
+
+func (e entry) systemFile() string {
+	if e.scratch && !e.managed {
+		return ""
+	}
+	return config.SystemFile()
 }
 
 // An errorLog files the dispatch's diagnostics under the host that called.

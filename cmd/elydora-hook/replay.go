@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/fixture"
 	"github.com/elydora/elydora-hook/internal/replay"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -52,9 +51,6 @@ func (c *cli) inScratch(cmd *cobra.Command, work func(ctx context.Context, progr
 	program, err := os.Executable()
 	if err != nil {
 		return err
-	}
-	if _, err := os.Stat(config.SystemFile()); err == nil {
-		c.warn(fmt.Errorf("%s applies in a temporary home too", config.SystemFile()))
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/scratch"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
 )
@@ -59,6 +60,8 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 		SilenceErrors: true,
 	}
 	root.PersistentFlags().StringVar(&c.stateDir, "state", "", "keep records and keys in `DIR` instead of ~/.elydora")
+	root.PersistentFlags().Bool(scratch.Flag, false, "")
+	_ = root.PersistentFlags().MarkHidden(scratch.Flag)
 	root.PersistentPreRun, root.PersistentPostRunE = c.beforeReading, c.afterStopping
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())

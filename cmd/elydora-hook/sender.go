@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/otlp"
 	"github.com/elydora/elydora-hook/internal/remote"
+	"github.com/elydora/elydora-hook/internal/scratch"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/upload"
 )
@@ -69,8 +71,8 @@ func thenDeliver(command func(*cli) *cobra.Command) func(*cli) *cobra.Command {
 	return func(c *cli) *cobra.Command {
 		cmd := command(c)
 		cmd.PostRun = func(*cobra.Command, []string) {
-			changedNothing := cmd.Flags().Changed("dry-run") || cmd.Flags().Changed("print")
-			if home, err := c.home(); err == nil && !changedNothing && destinationSet(home, c.settings(home)) {
+			nothingToSend := slices.ContainsFunc([]string{"dry-run", "print", scratch.Flag}, cmd.Flags().Changed)
+			if home, err := c.home(); err == nil && !nothingToSend && destinationSet(home, c.settings(home)) {
 				c.resumeDelivery(home)
 			}
 		}

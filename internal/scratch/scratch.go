@@ -11,11 +11,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/state"
 )
+
+// Flag marks a process whose records are made up. A hook that has it does not read the
+// administrator's config, and a command does not start the sender, so nothing is delivered.
+// It is an argument because an agent could set a variable, or write a file, for its real calls.
+const Flag = "scratch"
 
 // A Home is a temporary home folder with a project in it.
 type Home struct {
@@ -68,10 +74,10 @@ func (r Result) String() string {
 	return fmt.Sprintf("exit %d\nstdout: %.4000s\nstderr: %.4000s", r.Exit, r.Stdout, r.Stderr)
 }
 
-// Run runs a program in the project. An exit code is no error.
+// Run runs elydora-hook in the project, with [Flag]. An exit code is no error.
 func (h *Home) Run(ctx context.Context, stdin []byte, program string, args ...string) (Result, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, program, append(slices.Clone(args), "--"+Flag)...)
 	cmd.Dir, cmd.Env = h.Project, Env(h.Dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
 	err := cmd.Run()
