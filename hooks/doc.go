@@ -43,6 +43,11 @@
 // a bare Stop is Claude Code's, notify is Codex's, GeminiBeforeTool is Gemini CLI's
 // and session_start is Qoder's. With no arguments the payload tells; see [App.Detect].
 //
+// # Compatibility
+//
+// In this package, in those listed below and in the typed packages, no exported
+// name is removed or changes its type. Structs may gain fields.
+//
 // # Beside this package
 //
 //   - [github.com/elydora/elydora-hook/hooks/install] gives a program install, uninstall and status.

@@ -2,8 +2,19 @@
 // its events, where its payloads keep each fact, and the answers that it obeys.
 //
 // Most programs need only package hooks, which reads this table, and the typed
-// packages below this one. The values here follow the hosts as they change, and
-// structs may gain fields.
+// packages below this one. Of this package they meet [Call], [Decision], [Phase]
+// and [Answer]. [Config], [Fields] and [Reply], and the types inside them, are
+// the table's own vocabulary.
+//
+// # Compatibility
+//
+// No exported name is removed or changes its type, no constant changes its
+// value, and a host keeps its id. Structs may gain fields, so write their
+// literals with keys, and a set of constants may grow.
+//
+// The contents of the table are not fixed. Paths, templates, events and versions
+// follow the hosts as they change, in any release. Do not modify what [All] and
+// [Lookup] return.
 package platforms
 
 import "strings"
