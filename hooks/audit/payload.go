@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"sync"
 	"time"
 
 	"github.com/elydora/elydora-hook/hooks"
@@ -66,8 +67,7 @@ func setJSON(entry *journal.Entry, e *hooks.Event, capture config.Capture) {
 	}
 	entry.Payload = doc.Append(large.Buffer(len(e.JSON)+len(e.JSON)/16), options)
 	if len(entry.Payload) > record.MaxPayloadBytes || doc.Depth > record.MaxPayloadDepth {
-		keepWhole(entry, entry.Payload)
-		entry.Payload = cut(entry.Whole)
+		keepWhole(entry, entry.Payload, cut)
 	}
 }
 
@@ -81,12 +81,14 @@ func setText(entry *journal.Entry, text []byte, capture config.Capture) {
 			return
 		}
 	}
-	keepWhole(entry, text)
-	entry.Payload = cutText(text)
+	keepWhole(entry, text, cutText)
 }
 
-func keepWhole(entry *journal.Entry, whole []byte) {
-	entry.Whole, entry.Action.WholeHash, entry.Action.WholeBytes = whole, record.Hash(whole), int64(len(whole))
+func keepWhole(entry *journal.Entry, whole []byte, shorten func([]byte) []byte) {
+	var hashing sync.WaitGroup
+	hashing.Go(func() { entry.Action.WholeHash = record.Hash(whole) })
+	entry.Payload, entry.Whole, entry.Action.WholeBytes = shorten(whole), whole, int64(len(whole))
+	hashing.Wait()
 }
 
 func cut(whole []byte) []byte {
