@@ -92,11 +92,9 @@ func keepWhole(entry *journal.Entry, whole []byte, shorten func([]byte) []byte) 
 }
 
 func cut(whole []byte) []byte {
-	if doc, err := canon.Parse(whole); err == nil {
-		for _, options := range cuts {
-			if payload := doc.Append(nil, options); len(payload) <= record.MaxPayloadBytes {
-				return payload
-			}
+	for _, options := range cuts {
+		if payload := canon.Cut(whole, options); len(payload) <= record.MaxPayloadBytes {
+			return payload
 		}
 	}
 	return cutText(whole)

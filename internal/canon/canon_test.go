@@ -100,8 +100,18 @@ func FuzzCanonical(f *testing.F) {
 		if doc.Depth > 1000 {
 			return
 		}
-		if cut := doc.Append(nil, Options{MaxString: 2, MaxItems: 1, MaxDepth: 2}); !json.Valid(cut) {
-			t.Fatalf("cut to %q", cut)
+		cut := Cut(got, Options{MaxString: 7, MaxItems: 1, MaxDepth: 2})
+		if again, err := Canonical(cut); err != nil || !bytes.Equal(again, cut) {
+			t.Fatalf("cut to %q, which is not canonical", cut)
+		}
+		var text string
+		if !doc.Repaired && in[0] == '"' && json.Unmarshal(in, &text) == nil {
+			doc.Append(nil, Options{Rewrite: func(_, decoded []byte) ([]byte, int) {
+				if string(decoded) != text {
+					t.Fatalf("decoded as %q, not %q", decoded, text)
+				}
+				return decoded, 0
+			}})
 		}
 		want := jsontext.Value(bytes.Clone(in))
 		if doc.Repaired {

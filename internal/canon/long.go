@@ -1,6 +1,8 @@
 package canon
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -25,7 +27,7 @@ const (
 
 type automaton struct {
 	next    [256]uint32
-	decoded [2][256]byte // what a byte stands for in text, and after a backslash
+	decoded [256]byte // what a byte stands for after a backslash
 }
 
 var ordinary = sync.OnceValue(func() *automaton {
@@ -42,7 +44,7 @@ var ordinary = sync.OnceValue(func() *automaton {
 			fromSlash = inText
 		}
 		a.next[c] = uint32(fromText<<inText | fromSlash<<afterSlash | notOrdinary<<notOrdinary)
-		a.decoded[0][c], a.decoded[1][c] = byte(c), byte(r)
+		a.decoded[c] = byte(r)
 	}
 	return a
 })
@@ -66,21 +68,26 @@ func skipOrdinary(src []byte, i int) int {
 	return i - int(state/afterSlash)
 }
 
-// decodeOrdinary decodes what skipOrdinary would pass, and returns the rest.
+// decodeOrdinary decodes a scanned string up to its first \u or its last few bytes, and returns the rest.
 func decodeOrdinary(dst, body []byte) (_, rest []byte) {
-	a, state, i := ordinary(), uint32(inText), 0
-	for ; i+blockSize <= len(body); i += blockSize {
-		dst = slices.Grow(dst, blockSize)
-		s, n, out := state, uint32(0), (*[blockSize]byte)(dst[len(dst):len(dst)+blockSize])
-		for _, c := range (*[blockSize]byte)(body[i:]) {
-			out[n%blockSize] = a.decoded[s/afterSlash&1][c]
-			s = a.next[c] >> (s & stateMask)
-			n += ^s / afterSlash & 1 // a backslash is overwritten by what it stands for
-		}
-		if s&stateMask == notOrdinary {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	decoded := &ordinary().decoded
+	n, i := len(dst), 0
+	dst = slices.Grow(dst, len(body))[:n+len(body)]
+	// Each turn copies eight bytes, and keeps those before a backslash and what its escape stands for.
+	for i+10 <= len(body) {
+		w := binary.LittleEndian.Uint64(body[i:])
+		binary.LittleEndian.PutUint64(dst[n:], w)
+		w ^= ones * '\\'
+		plain := bits.TrailingZeros64((w-ones)&^w&highs) / 8
+		escapes := 1 - plain/8
+		n, i = n+plain, i+plain
+		letter := body[i+1]
+		if int(letter)*escapes == 'u' {
 			break
 		}
-		state, dst = s&stateMask, dst[:len(dst)+int(n)]
+		dst[n] = decoded[letter]
+		n, i = n+escapes, i+2*escapes
 	}
-	return dst, body[i-int(state/afterSlash):]
+	return dst[:n], body[i:]
 }

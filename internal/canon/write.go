@@ -24,14 +24,22 @@ type Options struct {
 type writer struct {
 	*Doc
 	Options
-	dst     []byte
-	scratch []byte
+	canonical bool // the source is, and was not parsed
+	dst       []byte
+	scratch   []byte
 }
 
 // Append appends the canonical form of the value to dst.
 func (d *Doc) Append(dst []byte, options Options) []byte {
 	w := writer{Doc: d, Options: options, dst: dst}
 	w.value(skipSpace(d.src, 0), 0, nil)
+	return w.dst
+}
+
+// Cut applies the limits of options to JSON that [Doc.Append] wrote, without validating it again.
+func Cut(canonical []byte, options Options) []byte {
+	w := writer{Doc: &Doc{src: canonical}, Options: options, canonical: true}
+	w.value(0, 0, nil)
 	return w.dst
 }
 
@@ -103,6 +111,9 @@ func (w *writer) text(i int, name []byte) int {
 }
 
 func (w *writer) scanned(start int) span {
+	if w.canonical {
+		return span{start: start, end: skipString(w.src, start), kind: escaped}
+	}
 	if n, ok := slices.BinarySearchFunc(w.huge, start, func(s span, start int) int { return s.start - start }); ok {
 		return w.huge[n]
 	}
