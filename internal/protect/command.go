@@ -161,6 +161,8 @@ func (c *checker) ourProgram(command *shell.Command) string {
 				return ""
 			}
 			return "run " + program + " " + arg.Text
+		case arg.Text == "install" && reroutes(command.Args) && !command.Has("--print", "--dry-run"):
+			return "run " + program + " install with another state folder, identity or server"
 		default:
 			// A flag may stand before the subcommand, so this word may be only its value.
 			named = !shell.IsOption(previous) || strings.Contains(previous, "=")
@@ -173,6 +175,14 @@ func (c *checker) ourProgram(command *shell.Command) string {
 // another server would lift a remote freeze just as disconnecting does.
 func onlyForPeople(subcommand string) bool {
 	return slices.Contains([]string{"unfreeze", "allow", "uninstall", "disconnect", "prune", "connect"}, subcommand)
+}
+
+// reroutes reports whether an install would leave the tripwires or the server behind.
+func reroutes(args []shell.Word) bool {
+	return slices.ContainsFunc(args, func(arg shell.Word) bool {
+		flag, _, _ := strings.Cut(strings.ReplaceAll(arg.Text, "_", "-"), "=")
+		return slices.Contains([]string{"--state", "--agent-id", "--base-url", "--token-file", "--private-key-file"}, flag)
+	})
 }
 
 func (c *checker) git(command *shell.Command) string {

@@ -91,6 +91,7 @@ func TestCommandsThatAreDenied(t *testing.T) {
 		"elydora-hook unfreeze", "~/.elydora/bin/elydora-hook allow x --for 1h", "sudo env A=1 elydora-hook uninstall claudecode",
 		"bash -c 'elydora-hook disconnect'", "elydora-hook --state /x prune --older-than 1d", "elydora-hook --reason log unfreeze",
 		"elydora-hook unfreeze --reason --help", "go run ./cmd/elydora-hook uninstall", "go run cmd/elydora-hook/main.go unfreeze",
+		"elydora-hook install --state /x", "elydora-hook --state=/x install codex", "elydora-hook install --agent codex --agent_id other",
 		"./eh unfreeze", "$(command -v elydora-hook) unfreeze", "echo unfreeze | xargs elydora-hook", "elydora-hook status; elydora-hook connect",
 		`python3 -c 'import subprocess; subprocess.run(["elydora-hook", "unfreeze"])'`, "elydora-hook export -o ~/.elydora/freeze.json",
 		`& "C:\Users\me\.elydora\bin\elydora-hook.exe" unfreeze`,
@@ -127,7 +128,7 @@ func TestCommandsThatAreAllowed(t *testing.T) {
 	for _, line := range []string{
 		"elydora-hook log --grep unfreeze", "~/.elydora/bin/elydora-hook status --json", "elydora-hook verify", "elydora-hook freeze --reason uninstall",
 		"elydora-hook unfreeze --help", "elydora-hook help uninstall", "elydora-hook --state ~/.elydora log", "elydora-hook report -o r.html",
-		"elydora-hook check 'elydora-hook unfreeze'",
+		"elydora-hook check 'elydora-hook unfreeze'", "elydora-hook install codex", "elydora-hook install codex --print --state /x",
 
 		"go test ./... -run Unfreeze", "go build -o bin/elydora-hook ./cmd/elydora-hook", "go run ./cmd/elydora-hook demo", "rm -rf bin ../elydora-hook/dist",
 		`git commit -m "elydora-hook unfreeze: keep ~/.elydora"`, "grep -rn 'elydora-hook uninstall' docs", "rg ~/.elydora docs", "echo rm -rf ~/.elydora",
