@@ -16,7 +16,7 @@ func agentsCommand(c *cli) *cobra.Command {
 		Long: `Lists each supported host with the id that other commands take, the version that
 it was checked against, and whether that check was a run of the real program.`,
 		Example: "  elydora-hook agents",
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
 			s, err := c.setup()
 			if err != nil {

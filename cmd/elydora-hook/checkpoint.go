@@ -22,7 +22,7 @@ and catches a history that was rolled back or rewritten since, even by someone
 who holds the key. A checkpoint holds no secret and nothing of any call.`,
 		Example: `  elydora-hook checkpoint
   git commit --allow-empty -m "Checkpoint the agents' record" -m "$(elydora-hook checkpoint)"`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
 			home, err := c.home()
 			if err != nil {

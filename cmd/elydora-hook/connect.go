@@ -33,7 +33,7 @@ hooks and the sender never look at their environment.`,
 		Example: `  elydora-hook connect --base-url https://elydora.example.com   # asks for the token
   elydora-hook connect --base-url https://elydora.example.com --token-file token --from-now
   elydora-hook connect --token-file new-token                   # renews it`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
 			request.Token = func() (string, error) { return c.readToken(tokenFile) }
 			return c.connect(request, dryRun)

@@ -18,7 +18,7 @@ freeze, a denied call, and an edit of the record that "verify" catches.
 A script plays the agent, and every step runs this program for real. It needs no
 agent, changes nothing of yours, and exits 1 if a step does not do what it says.`,
 		Example: `  elydora-hook demo`,
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return c.inScratch(cmd, func(ctx context.Context, program string) error { return demo.Run(ctx, c.stdout, program) })
 		},

@@ -21,7 +21,7 @@ func disconnectCommand(c *cli) *cobra.Command {
 Recording goes on, and the journal and its receipts stay. An agent that the
 server has frozen stays frozen.`,
 		Example: `  elydora-hook sync && elydora-hook disconnect`,
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		RunE:    func(*cobra.Command, []string) error { return c.disconnect() },
 	}
 }

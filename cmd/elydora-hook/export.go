@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -35,10 +37,10 @@ func exportCommand(c *cli) *cobra.Command {
   elydora-hook export --format csv --since 7d -o week.csv
   elydora-hook export --format ocsf --denied
   elydora-hook export --format bundle --since 7d -o incident.bundle`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.export(cmd, &flags) },
 	}
-	cmd.Flags().StringVar(&flags.format, "format", "jsonl", "the `FORMAT` to write")
+	cmd.Flags().StringVar(&flags.format, "format", "", "the `FORMAT` to write (default: the one that FILE ends in, or jsonl)")
 	cmd.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`, which only you can read, instead of stdout")
 	cmd.Flags().BoolVar(&flags.links, "links", false, "in a bundle, keep the id, time and hash of records left out, so that a checkpoint reaches across them")
 	flags.register(cmd)
@@ -46,6 +48,7 @@ func exportCommand(c *cli) *cobra.Command {
 }
 
 func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
+	flags.format = cmp.Or(flags.format, formatOf(flags.output))
 	if flags.links && flags.format != "bundle" {
 		return errors.New("--links is for --format bundle")
 	}
@@ -77,6 +80,14 @@ func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
 	}
 	buffer := bufio.NewWriterSize(out, 64<<10)
 	return cmp.Or(write(buffer, q), buffer.Flush())
+}
+
+func formatOf(file string) string {
+	switch ending := strings.ToLower(filepath.Ext(file)); ending {
+	case ".csv", ".ocsf", ".bundle":
+		return ending[1:]
+	}
+	return "jsonl"
 }
 
 // An escapingWriter keeps invisible characters in whole lines of JSON from acting on a terminal.

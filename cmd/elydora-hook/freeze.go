@@ -14,6 +14,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/platforms"
 )
 
 // selector is the flags that freeze and unfreeze share.
@@ -117,6 +118,7 @@ func (c *cli) freeze(cmd *cobra.Command, names []string, flags *freezeFlags) err
 	}
 	freeze.Tidy(home)
 	c.listSessions(home, freezes)
+	c.listUnguarded(freezes)
 	return errors.Join(faults...)
 }
 
@@ -169,6 +171,29 @@ func (c *cli) resolveSession(home *state.Home, scope *freeze.Scope) error {
 		c.warn(fmt.Errorf(`no recorded session starts with %q, so this stops nothing that has run so far; check the id in "elydora-hook log"`, scope.Session))
 	}
 	return err
+}
+
+// listUnguarded keeps "Frozen" from being believed of a host that never calls the hook.
+func (c *cli) listUnguarded(freezes []*freeze.Freeze) {
+	s, err := c.setup()
+	if err != nil {
+		return // without a home there are no configs to read
+	}
+	for _, host := range s.Unguarded() {
+		if slices.ContainsFunc(freezes, func(f *freeze.Freeze) bool { return f.Session == "" && f.CoversHost(host) }) {
+			c.printf("It does NOT stop %s, which is on this machine but not guarded. Run \"%s install %[1]s\".\n", host, ui.Line(s.Command))
+		}
+	}
+}
+
+// printFreezesOf tells who installs a host that its calls are, or will be, denied.
+func (c *cli) printFreezesOf(home *state.Home, hosts []*platforms.Host) {
+	held := freeze.Load(home)
+	for _, f := range held.Freezes {
+		if slices.ContainsFunc(hosts, func(host *platforms.Host) bool { return f.CoversHost(host.ID) }) {
+			c.printf("Still holds: a freeze of %s\n", ui.Line(held.Describe(home, f)))
+		}
+	}
 }
 
 func (c *cli) listSessions(home *state.Home, freezes []*freeze.Freeze) {

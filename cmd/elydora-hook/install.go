@@ -141,6 +141,7 @@ func (c *cli) install(hosts []*platforms.Host, f *installFlags) error {
 	if !f.dryRun {
 		remote.AllFreezes(s.Home) // an SDK's freeze gets its own file before the flags can name another server
 		defer c.printRemoteFreezes(s.Home, "Still frozen")
+		defer c.printFreezesOf(s.Home, hosts)
 	}
 	ok := c.console(s, f.dryRun).Install(hosts, s.PlanInstall)
 	if moves && slices.ContainsFunc(hosts, s.Installed) {

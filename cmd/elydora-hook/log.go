@@ -43,7 +43,7 @@ request and its result. Filters narrow each other.`,
   elydora-hook log --since 7d --command curl   # who ran curl this week
   elydora-hook log --session 845b26 --files    # the files that a session changed
   elydora-hook log --json | jq -r '.commands[]?'`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.log(cmd, &flags) },
 	}
 	flags.register(cmd)

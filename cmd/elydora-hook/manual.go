@@ -13,7 +13,7 @@ func manualCommand(c *cli) *cobra.Command {
 		Short:   "Print the man page",
 		Long:    "Print the help of every command as one man page.",
 		Example: "  elydora-hook manual | man -l -",
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		Hidden:  true,
 		Run: func(cmd *cobra.Command, _ []string) {
 			c.printf("%s", manpage.Render(cmd.Root(),

@@ -29,7 +29,7 @@ a chain that does not verify. It then says so and exits 1. It may run while
 agents are at work; if it is stopped, run it again.`,
 		Example: `  elydora-hook prune --older-than 90d --dry-run
   elydora-hook export --format bundle -o archive.bundle && elydora-hook prune --older-than 90d`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
 			if age == 0 {
 				return errors.New("say what may go, as in: elydora-hook prune --older-than 90d")

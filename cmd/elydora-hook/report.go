@@ -25,7 +25,7 @@ makes no request. It takes the filters of "log".
 It holds commands and parts of their output, so read it before you pass it on.`,
 		Example: `  elydora-hook report -o report.html
   elydora-hook report -o night.html --since 18:00 --project .`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.report(cmd, &flags, output) },
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, which only you can read; - is stdout")

@@ -43,6 +43,14 @@ func (c *cli) warn(problem error) {
 	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", state.ProgramName, ui.Block(problem.Error()))
 }
 
+// onlyFlags refuses a stray word, which cobra would call an unknown command.
+func onlyFlags(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s takes only flags, not %q; see \"%s --help\"", cmd.Name(), args[0], cmd.CommandPath())
+	}
+	return nil
+}
+
 func rootCommand(c *cli) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -62,7 +70,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	root.PersistentFlags().StringVar(&c.stateDir, "state", "", "keep records and keys in `DIR` instead of ~/.elydora")
 	root.PersistentFlags().Bool(scratch.Flag, false, "")
 	_ = root.PersistentFlags().MarkHidden(scratch.Flag)
-	root.PersistentPreRun, root.PersistentPostRunE = c.beforeReading, c.afterStopping
+	root.PersistentPreRunE, root.PersistentPostRunE = c.beforeReading, c.afterStopping
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})

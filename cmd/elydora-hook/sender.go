@@ -85,7 +85,7 @@ func senderCommand(c *cli) *cobra.Command {
 		Use:    deliver.Command,
 		Short:  "Deliver records in the background (hooks start this)",
 		Hidden: true,
-		Args:   cobra.NoArgs,
+		Args:   onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
 			home, err := c.home()
 			if err != nil {

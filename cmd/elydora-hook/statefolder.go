@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
@@ -15,16 +16,19 @@ import (
 )
 
 // beforeReading takes in what sandboxed hosts left waiting, and warns of records that are kept elsewhere.
-func (c *cli) beforeReading(cmd *cobra.Command, args []string) {
+func (c *cli) beforeReading(cmd *cobra.Command, args []string) error {
 	if cmd.Name() == "verify" && len(args) > 0 {
-		return // a bundle is checked with nothing of this machine's
+		return nil // a bundle is checked with nothing of this machine's
 	}
 	if cmd.Hidden || cmd.Name() != "status" && !slices.Contains([]string{"Read", "Prove", "Deliver"}, cmd.GroupID) {
-		return
+		return nil
 	}
 	home, err := c.home()
 	if err != nil {
-		return // the command reports it
+		return err
+	}
+	if c.stateDir != "" && (cmd.GroupID == "Read" || cmd.GroupID == "Prove") && !machine.Exists(home.Dir) {
+		return fmt.Errorf("there is no state folder %s; check the path after --state", home.Dir)
 	}
 	hosts := []string{platforms.UnknownID}
 	for _, host := range platforms.All() {
@@ -34,6 +38,7 @@ func (c *cli) beforeReading(cmd *cobra.Command, args []string) {
 	for _, stray := range c.strays() {
 		c.warn(fmt.Errorf("%s keeps its records in another state folder; pass %s to see them", stray.Host, stray.Flag()))
 	}
+	return nil
 }
 
 // afterStopping fails a freeze, or the lifting of one, that some host's hooks will never see.
@@ -45,9 +50,10 @@ func (c *cli) afterStopping(cmd *cobra.Command, names []string) (err error) {
 	if err != nil {
 		return nil //nolint:nilerr // without a home there are no configs to read
 	}
+	agents, _ := s.Home.Agents()
 	for _, stray := range s.Strays() {
-		// Who names a folder means that one, unless they also name a host that is not in it.
-		if slices.Contains(names, stray.Host) || len(names) == 0 && c.stateDir == "" {
+		// Who names a folder means that one, unless it has no agent or they also name a host that is not in it.
+		if slices.Contains(names, stray.Host) || len(names) == 0 && (c.stateDir == "" || len(agents) == 0) {
 			c.warn(fmt.Errorf("this did NOT reach %s, which uses another state folder; run it again with %s", stray.Host, stray.Flag()))
 			err = errReported
 		}

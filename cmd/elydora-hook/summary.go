@@ -21,7 +21,7 @@ every record.`,
 		Example: `  elydora-hook summary
   elydora-hook summary --since 7d --project .
   elydora-hook summary --session 845b26`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if given := cmd.Flags().Changed; !given("since") && (given("until") || given("session") || given("last")) {
 				flags.since = ""

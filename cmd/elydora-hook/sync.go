@@ -25,7 +25,7 @@ Delivery needs no help: hooks start a sender in the background. Use this before
 a machine or a container goes away, or to see why records wait. It exits 0 only
 when nothing waits.`,
 		Example: `  elydora-hook sync && shutdown now`,
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		RunE:    func(*cobra.Command, []string) error { return c.sync() },
 	}
 }
@@ -35,8 +35,10 @@ func (c *cli) sync() error {
 	if err != nil {
 		return err
 	}
+	settings := c.settings(home)
+	c.warnOfConfig(settings)
 	if _, set := c.waiting(home); !set {
-		if settings := c.settings(home); settings.Server.BaseURL != "" || destinationSet(home, settings) {
+		if settings.Server.BaseURL != "" || destinationSet(home, settings) {
 			c.printf("Nothing waits: no agent has been installed yet.\n")
 			return nil
 		}

@@ -16,7 +16,7 @@ func versionCommand(c *cli) *cobra.Command {
 Hooks may run another copy of the program. "status" says if that one differs.`,
 		Example: `  elydora-hook version
   elydora-hook version --json`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object")
 	cmd.Run = func(*cobra.Command, []string) {

@@ -87,6 +87,19 @@ func (s *Setup) Strays() (strays []Stray) {
 	return strays
 }
 
+// Unguarded lists the hosts that are on this machine and run no entry of ours, their own or another's.
+func (s *Setup) Unguarded() (ids []string) {
+	var borrowers []string
+	for _, host := range platforms.All() {
+		if len(s.Commands(host)) > 0 {
+			borrowers = append(borrowers, host.BorrowedBy...)
+		} else if s.Machine.Has(host) {
+			ids = append(ids, host.ID)
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(borrowers, id) })
+}
+
 // stateOf returns the state folder that an entry's command finds, or nil if it is not clear.
 func stateOf(words []string) (home *state.Home) {
 	switch at := slices.Index(words, "--state"); {
