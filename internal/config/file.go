@@ -2,14 +2,14 @@ package config
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/elydora/elydora-hook/internal/durable"
 )
 
 const maxFileBytes = 1 << 20
@@ -58,12 +58,7 @@ func readFile(name string) ([]byte, error) {
 // plainText undoes what editors and PowerShell do to a file: UTF-16, byte
 // order marks and other line endings.
 func (l *loader) plainText(data []byte) []byte {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		data = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		data = fromUTF16(data, binary.BigEndian)
-	}
+	data = durable.UTF8(data)
 	for _, pair := range [...][2]string{{"\ufeff", ""}, {"\r\n", "\n"}, {"\r", "\n"}} {
 		if bytes.Contains(data, []byte(pair[0])) {
 			data = bytes.ReplaceAll(data, []byte(pair[0]), []byte(pair[1]))
@@ -75,12 +70,4 @@ func (l *loader) plainText(data []byte) []byte {
 		l.problem(1+bytes.Count(before, []byte("\n")), "this line is not UTF-8; save the file as UTF-8")
 	}
 	return data
-}
-
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
 }

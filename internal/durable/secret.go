@@ -8,7 +8,7 @@ import (
 
 const maxSecretBytes = 64 << 10
 
-// ReadSecret reads a file that the user named, which must be closed to everyone else. It may be a link or a pipe.
+// ReadSecret reads a text file that the user named, which must be closed to everyone else. It may be a link or a pipe.
 func ReadSecret(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -26,5 +26,5 @@ func ReadSecret(path string) ([]byte, error) {
 	if len(data) > maxSecretBytes {
 		return nil, fmt.Errorf("%s is too large to be a secret; is it the right file?", path)
 	}
-	return data, err
+	return UTF8(data), err
 }

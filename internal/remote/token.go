@@ -23,12 +23,7 @@ func ReadToken(path string) (string, error) {
 
 // ParseToken takes a token as an editor or a shell leaves it. Its errors never quote it.
 func ParseToken(data []byte) (string, error) {
-	text := string(data)
-	if strings.HasPrefix(text, "\xff\xfe") { // what ">" writes in Windows PowerShell
-		text = strings.ReplaceAll(text[2:], "\x00", "")
-	}
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
-	text = strings.TrimPrefix(text, "Bearer ")
+	text := strings.TrimPrefix(strings.TrimSpace(string(durable.UTF8(data))), "Bearer ")
 	switch {
 	case text == "":
 		return "", errors.New("the token is empty")
