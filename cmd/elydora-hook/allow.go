@@ -66,12 +66,6 @@ func (c *cli) allow(name string, length time.Duration, reason string) error {
 	return grant.Record(home)
 }
 
-func (c *cli) warnOfConfig(settings *config.Config) {
-	for _, problem := range settings.Problems {
-		c.warn(errors.New(problem.String()))
-	}
-}
-
 func checkLiftable(name string, settings *config.Config, home *state.Home) error {
 	var names []string
 	for _, rule := range settings.Tripwires {

@@ -2,16 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/elydora/elydora-hook/internal/durable"
-	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
 	"github.com/elydora/elydora-hook/internal/upload"
@@ -47,47 +43,6 @@ hooks and the sender never look at their environment.`,
 	flags.StringVar(&request.CAFile, "ca-file", "", "also trust the authorities in this PEM `FILE`, or \"none\"")
 	flags.BoolVar(&dryRun, "dry-run", false, "check the token and say what would be sent")
 	return cmd
-}
-
-// readToken reads a server's token from a file, from stdin, or at a hidden prompt.
-func (c *cli) readToken(file string) (string, error) {
-	var data []byte
-	var err error
-	switch onTerminal := ui.IsTerminal(os.Stdin); {
-	case file != "" && file != "-":
-		return remote.ReadToken(file)
-	case onTerminal:
-		if data, err = c.askSecret("Token (hidden): "); err == nil && len(data) == 0 {
-			err = upload.ErrNoToken
-		}
-	case file == "-":
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, 1<<16))
-	default:
-		err = upload.ErrNoToken
-	}
-	if err != nil {
-		return "", err
-	}
-	return remote.ParseToken(data)
-}
-
-// askSecret turns the terminal's echo on again after Ctrl-C too.
-func (c *cli) askSecret(prompt string) ([]byte, error) {
-	fd := int(os.Stdin.Fd())
-	before, err := term.MakeRaw(fd)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = term.Restore(fd, before) }()
-	line, err := term.NewTerminal(struct {
-		io.Reader
-		io.Writer
-	}{os.Stdin, c.stderr}, "").ReadPassword(prompt)
-	if errors.Is(err, io.EOF) {
-		_, _ = io.WriteString(c.stderr, "\r\n")
-		return nil, errors.New("stopped at the prompt; nothing has changed")
-	}
-	return []byte(line), err
 }
 
 func (c *cli) connect(request upload.Request, dryRun bool) error {

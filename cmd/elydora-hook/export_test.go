@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/elydora/elydora-hook/internal/export"
 	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/testenv"
 )
@@ -95,7 +96,7 @@ func TestOutputFilesAreOwnerOnlyAndWhole(t *testing.T) {
 		}
 	}
 	before := h.Read(path)
-	err := writeOutput(path, func(out io.Writer) error {
+	err := export.ToFile(path, func(out io.Writer) error {
 		_, _ = out.Write(make([]byte, 1<<20))
 		return errors.New("no space")
 	})

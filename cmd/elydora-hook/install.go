@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/remote"
@@ -85,33 +83,6 @@ func (f *installFlags) check() error {
 }
 
 func systems() []string { return []string{"linux", "darwin", "windows"} }
-
-// hostArguments lets a command take hosts as arguments, or as the --agent flag of Elydora's SDKs.
-func hostArguments(cmd *cobra.Command) func(args []string) ([]*platforms.Host, error) {
-	agents := cmd.Flags().StringArray("agent", nil, "a `HOST`, as Elydora's SDKs take it")
-	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
-	})
-	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
-		for _, host := range platforms.All() {
-			ids = append(ids, host.ID+"\t"+host.Name)
-		}
-		return ids, cobra.ShellCompDirectiveNoFileComp
-	}
-	return func(args []string) ([]*platforms.Host, error) { return wire.Hosts(append(args, *agents...)) }
-}
-
-func (c *cli) setup() (*setup.Setup, error) {
-	home, err := c.home()
-	if err != nil {
-		return nil, err
-	}
-	return setup.New(home)
-}
-
-func (c *cli) console(s *setup.Setup, dryRun bool) *wire.Console {
-	return &wire.Console{Installer: s.Installer, Out: c.stdout, Err: c.stderr, DryRun: dryRun, Lock: s.Lock}
-}
 
 func (c *cli) install(hosts []*platforms.Host, f *installFlags) error {
 	s, err := c.setup()

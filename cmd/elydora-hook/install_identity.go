@@ -1,17 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/elydora"
-	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/setup"
 	"github.com/elydora/elydora-hook/internal/state"
@@ -81,22 +77,4 @@ func (f *identityFlags) read(c *cli, home *state.Home, hosts int) (*setup.Given,
 		}
 	}
 	return &given, err
-}
-
-func (c *cli) readKey(file string) (*record.Key, error) {
-	var data []byte
-	err := errors.New("there is no terminal to ask for the key; pass --private-key-file FILE")
-	if file != "" {
-		data, err = durable.ReadSecret(file)
-	} else if ui.IsTerminal(os.Stdin) {
-		data, err = c.askSecret("Private key (hidden): ")
-	}
-	if err != nil {
-		return nil, err
-	}
-	key, err := record.ParseKey(strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", cmp.Or(file, "what was typed"), err)
-	}
-	return key, nil
 }

@@ -9,10 +9,7 @@ import (
 	"io"
 	"iter"
 	"maps"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -108,7 +105,7 @@ func printAll[T any](items iter.Seq[*T], add func(*T) error, flush func() error)
 }
 
 func untilInterrupted[T any](follow func(context.Context) iter.Seq[*T], add func(*T) error, flush func() error) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := interruptible()
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends even a write that is stuck
 	_, err := printAll(follow(ctx), add, flush)

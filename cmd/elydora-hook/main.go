@@ -1,4 +1,7 @@
 // Command elydora-hook is the flight recorder and kill switch for AI coding agents.
+//
+// hook.go is the path of one tool call. root.go lists the commands for people,
+// each of which has a file of its name. The cli files hold what those share.
 package main
 
 import (

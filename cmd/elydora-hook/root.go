@@ -3,53 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
-	"github.com/elydora/elydora-hook/internal/config"
 	"github.com/elydora/elydora-hook/internal/scratch"
 	"github.com/elydora/elydora-hook/internal/state"
-	"github.com/elydora/elydora-hook/internal/ui"
 )
-
-// errReported ends a command with exit 1 after it has printed its own findings.
-var errReported = errors.New("see above")
-
-// A cli is what the commands for people share.
-type cli struct {
-	stdout, stderr io.Writer
-	stateDir       string
-}
-
-func (c *cli) home() (*state.Home, error) {
-	if c.stateDir != "" {
-		return state.At(c.stateDir)
-	}
-	return state.ForUser()
-}
-
-func (c *cli) settings(home *state.Home) *config.Config {
-	return config.Load(home.Dir, config.SystemFile())
-}
-
-// printf writes to stdout. Text that came from an agent or a file must pass through package ui first.
-func (c *cli) printf(format string, args ...any) { _, _ = fmt.Fprintf(c.stdout, format, args...) }
-
-// warn tells of a problem that does not end the command.
-func (c *cli) warn(problem error) {
-	_, _ = fmt.Fprintf(c.stderr, "%s: %s\n", state.ProgramName, ui.Block(problem.Error()))
-}
-
-// onlyFlags refuses a stray word, which cobra would call an unknown command.
-func onlyFlags(cmd *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("%s takes only flags, not %q; see \"%s --help\"", cmd.Name(), args[0], cmd.CommandPath())
-	}
-	return nil
-}
 
 func rootCommand(c *cli) *cobra.Command {
 	cobra.EnableCommandSorting = false

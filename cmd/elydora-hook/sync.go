@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
-	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
 )
@@ -94,13 +93,4 @@ func (c *cli) deliverNow(ctx context.Context, home *state.Home, lock *os.File) (
 		c.printf("Nothing waits.\n")
 	}
 	return done
-}
-
-// printRemoteFreezes tells of the freezes that no local command lifts, and reports whether there are any.
-func (c *cli) printRemoteFreezes(home *state.Home, label string) bool {
-	freezes := remote.AllFreezes(home)
-	for _, f := range freezes {
-		c.printf("%s: %s\n", label, ui.Line(f.Notice()))
-	}
-	return len(freezes) > 0
 }

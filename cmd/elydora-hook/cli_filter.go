@@ -15,7 +15,6 @@ import (
 
 	"github.com/elydora/elydora-hook/internal/query"
 	"github.com/elydora/elydora-hook/internal/ui"
-	"github.com/elydora/elydora-hook/platforms"
 )
 
 // filterFlags are the flags with which log, summary, report and export pick records.
@@ -41,13 +40,6 @@ func (f *filterFlags) register(cmd *cobra.Command) {
 	flags.IntVarP(&f.Last, "last", "n", 0, "only the newest `N` matches")
 	_ = cmd.MarkFlagDirname("project")
 	_ = cmd.RegisterFlagCompletionFunc("host", completeHosts)
-}
-
-func completeHosts(*cobra.Command, []string, string) (ids []string, _ cobra.ShellCompDirective) {
-	for _, host := range platforms.All() {
-		ids = append(ids, host.ID)
-	}
-	return ids, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (f *filterFlags) filter(cmd *cobra.Command) (query.Filter, error) {

@@ -1,4 +1,4 @@
-package main
+package export
 
 import (
 	"bufio"
@@ -15,8 +15,8 @@ import (
 	"github.com/elydora/elydora-hook/internal/durable"
 )
 
-// writeOutput makes the file of an -o flag: owner-only, and whole or not at all. A link is followed.
-func writeOutput(path string, write func(io.Writer) error) error {
+// ToFile makes the file of an -o flag: owner-only, and whole or not at all. A link is followed.
+func ToFile(path string, write func(io.Writer) error) error {
 	var err error
 	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
 		err = writeDevice(path, write)
