@@ -27,15 +27,6 @@ func denied(t *testing.T, what string, got testenv.Result) {
 	}
 }
 
-func says(t *testing.T, text string, pieces ...string) {
-	t.Helper()
-	for _, piece := range pieces {
-		if !strings.Contains(text, piece) {
-			t.Errorf("no %q in:\n%s", piece, text)
-		}
-	}
-}
-
 func refuses(t *testing.T, h *testenv.Home, want string, args ...string) {
 	t.Helper()
 	if got := h.Run(args...); got.Exit != 1 || !strings.Contains(got.Stderr, want) {
@@ -58,13 +49,13 @@ func TestFreezeAndUnfreezeAreRecordsWithWhoAndWhy(t *testing.T) {
 	passes(t, "before", h.Shell("s1", "touch a"))
 	passes(t, "before", as(h, "codex", "s2"))
 	token := "ghp_" + strings.Repeat("a1B2", 9)
-	says(t, h.OK("freeze", "--reason", "leaked "+token), "Frozen: everything", "s1  claudecode", "s2  codex")
+	testenv.Contains(t, h.OK("freeze", "--reason", "leaked "+token), "Frozen: everything", "s1  claudecode", "s2  codex")
 
 	got := h.Shell("s1", "touch b")
 	denied(t, "a frozen call", got)
-	says(t, got.Stdout, `"continue":false`, "A person", "leaked [masked:")
+	testenv.Contains(t, got.Stdout, `"continue":false`, "A person", "leaked [masked:")
 	denied(t, "an agent installed later", as(h, "qwen", "s3"))
-	says(t, h.OK("unfreeze", "--reason", "rotated"), "denied 2 attempts")
+	testenv.Contains(t, h.OK("unfreeze", "--reason", "rotated"), "denied 2 attempts")
 	passes(t, "after", h.Shell("s1", "touch b"))
 
 	for _, host := range []string{"claudecode", "codex"} {
@@ -89,7 +80,7 @@ func TestEveryHostIsDeniedWhateverStdinHolds(t *testing.T) {
 	h.OK("freeze")
 	for _, host := range platforms.All() {
 		got := h.Hook(host.ID, host.First(platforms.PreTool).Name, "")
-		says(t, got.Stdout+got.Stderr, "A person has frozen")
+		testenv.Contains(t, got.Stdout+got.Stderr, "A person has frozen")
 	}
 	for _, stdin := range []string{"junk", `{"session_id":"s`, "\ufeff\ufeff{}", "{\"a\":\"\\ud800\xff\x00\"}", strings.Repeat("[", 10_000), "null"} {
 		denied(t, fmt.Sprintf("%.20q", stdin), h.Hook("claudecode", "PreToolUse", stdin))
@@ -129,9 +120,9 @@ func TestFreezesAddUp(t *testing.T) {
 	h.OK("freeze", "codex", "qwen")
 	h.OK("freeze", "--reason", "night")
 	h.OK("freeze", "--for", "1ms")
-	says(t, h.OK("unfreeze", "codex"), "Lifted: codex", "Still holds: qwen", "Still holds: everything", "night")
+	testenv.Contains(t, h.OK("unfreeze", "codex"), "Lifted: codex", "Still holds: qwen", "Still holds: everything", "night")
 	denied(t, "under the wider freeze", as(h, "codex", "s"))
-	says(t, h.OK("unfreeze", freeze.Load(h.State).Freezes[1].ID), "Lifted: everything", "Still holds: qwen")
+	testenv.Contains(t, h.OK("unfreeze", freeze.Load(h.State).Freezes[1].ID), "Lifted: everything", "Still holds: qwen")
 	passes(t, "codex", as(h, "codex", "s"))
 	denied(t, "qwen", as(h, "qwen", "s"))
 	refuses(t, h, "--session is empty", "unfreeze", "--session", "")
@@ -154,11 +145,11 @@ func TestSessionScope(t *testing.T) {
 	passes(t, "a longer id", h.Shell("abc-10", "ls"))
 	denied(t, "no session", h.Shell("", "ls"))
 	denied(t, "a cut payload", h.Hook("claudecode", "PreToolUse", `{"session_id":"other","cwd`))
-	says(t, h.Hook("copilot", "preToolUse", `{"sessionId":"sub","parentAgentId":"abd-2","toolName":"bash"}`).Stdout, "frozen")
-	says(t, h.OK("unfreeze", "--session", "abd"), "Lifted: session abd-2", "Still holds: session abc-1")
+	testenv.Contains(t, h.Hook("copilot", "preToolUse", `{"sessionId":"sub","parentAgentId":"abd-2","toolName":"bash"}`).Stdout, "frozen")
+	testenv.Contains(t, h.OK("unfreeze", "--session", "abd"), "Lifted: session abd-2", "Still holds: session abc-1")
 	passes(t, "after", h.Shell("abd-2", "ls"))
 
-	says(t, h.Run("freeze", "--session", "agent-local-1").Stderr, "no recorded session")
+	testenv.Contains(t, h.Run("freeze", "--session", "agent-local-1").Stderr, "no recorded session")
 	letta := func(id string) testenv.Result {
 		return h.Hook("letta", "PreToolUse", `{"event_type":"PreToolUse","working_directory":"/","tool_name":"Bash","agent_id":"`+id+`"}`)
 	}
@@ -203,7 +194,7 @@ func TestAnUnreadableFileIsFrozenUntilUnfreeze(t *testing.T) {
 		}
 		denied(t, content, h.Shell("s", "ls"))
 		refuses(t, h, "everything is frozen", "freeze", "codex", "--for", "1ms")
-		says(t, h.OK("unfreeze", "claudecode"), "Still holds: everything", "freeze.json")
+		testenv.Contains(t, h.OK("unfreeze", "claudecode"), "Still holds: everything", "freeze.json")
 		denied(t, content, h.Shell("s", "ls"))
 		h.OK("unfreeze")
 		passes(t, content, h.Shell("s", "ls"))

@@ -37,7 +37,7 @@ func TestAfterAndFor(t *testing.T) {
 	t.Parallel()
 	h := testenv.New(t)
 	refuses(t, h, "90s, 5m, 2h30m or 2d", "freeze", "--for", "30")
-	says(t, h.OK("freeze", "--after", "2H", "--for", "30 min"), "Will freeze: everything", "(in 2h)", "for 30m")
+	testenv.Contains(t, h.OK("freeze", "--after", "2H", "--for", "30 min"), "Will freeze: everything", "(in 2h)", "for 30m")
 	passes(t, "at first", h.Shell("s", "ls"))
 	elapse(h, 2*time.Hour)
 	denied(t, "after 2h", h.Shell("s", "ls"))
@@ -108,7 +108,7 @@ func TestACallThroughTwoEntriesCountsOnce(t *testing.T) {
 			denied(t, "the last call again", h.Hook("claudecode", "PreToolUse", payload))
 		}
 	}
-	says(t, h.OK("unfreeze"), "denied 2 attempts")
+	testenv.Contains(t, h.OK("unfreeze"), "denied 2 attempts")
 }
 
 func TestACountThatCannotBeWrittenIsReached(t *testing.T) {

@@ -15,10 +15,7 @@ func withMounts(t *testing.T, h *testenv.Home, script string) (exits, stderr str
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux's mount namespaces")
 	}
-	unshare := testenv.Need(t, "unshare")
-	if h.Exec(nil, unshare, "-Urm", "true").Exit != 0 {
-		testenv.Skip(t, "this test runs where user namespaces are allowed")
-	}
+	unshare := testenv.NeedUnshare(t, "-Urm")
 	const helpers = `eh=$1 payload=$2
 try() { code=0; "$@" >&2 || code=$?; printf '%s ' $code; }
 call() { printf "$payload" "$1" | try "$eh" run claudecode PreToolUse; }
@@ -55,7 +52,7 @@ call ls`)
 		if exits != "0 0 2 0 1 0 1 2 0" {
 			t.Errorf("%s: exits %s\n%s", name, exits, stderr)
 		}
-		says(t, stderr, "counts as reached", "NOT frozen", "everything is frozen")
+		testenv.Contains(t, stderr, "counts as reached", "NOT frozen", "everything is frozen")
 	}
 }
 
@@ -72,7 +69,7 @@ call ls`)
 	if exits != "2 1 2" {
 		t.Errorf("exits %s\n%s", exits, stderr)
 	}
-	says(t, stderr, "still frozen")
+	testenv.Contains(t, stderr, "still frozen")
 }
 
 func TestTheUserCannotLiftTheSystemsRules(t *testing.T) {
@@ -92,5 +89,5 @@ try $eh allow push --for 1h`)
 	if exits != "2 2 2 2 0 1" {
 		t.Errorf("exits %s\n%s", exits, stderr)
 	}
-	says(t, stderr, "only an administrator")
+	testenv.Contains(t, stderr, "only an administrator")
 }

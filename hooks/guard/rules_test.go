@@ -59,11 +59,11 @@ func TestATripwireFreezesItsSessionAndNoGrantLiftsThat(t *testing.T) {
 	h := withExamples(t)
 	got := h.Shell("s1", "git push -f; cat ~/.aws/credentials")
 	denied(t, "the call", got)
-	says(t, got.Stdout, `"continue":false`, "credentials")
+	testenv.Contains(t, got.Stdout, `"continue":false`, "credentials")
 	denied(t, "the next call", h.Shell("s1", "ls"))
 	passes(t, "another session", h.Shell("s2", "ls"))
-	says(t, h.OK("allow", "credentials", "--for", "1h"), "Still holds: session s1")
-	says(t, h.OK("unfreeze", "claudecode"), "Still holds: session s1")
+	testenv.Contains(t, h.OK("allow", "credentials", "--for", "1h"), "Still holds: session s1")
+	testenv.Contains(t, h.OK("unfreeze", "claudecode"), "Still holds: session s1")
 	denied(t, "under a grant", h.Shell("s1", "ls"))
 	if set := h.Records("claudecode", record.TypeFreeze); len(set) != 1 || set[0].Session() != "s1" || set[0].ReadAction().By != "tripwire credentials" {
 		t.Errorf("%d freeze records", len(set))
@@ -125,7 +125,7 @@ func TestCheckShowsTheRuleAndChangesNothing(t *testing.T) {
 			t.Errorf("%q: %s", args, got)
 		}
 	}
-	says(t, h.OK("check", "echo", "git push --force; cat .env"), "Trips nothing")
+	testenv.Contains(t, h.OK("check", "echo", "git push --force; cat .env"), "Trips nothing")
 	for dir, want := range map[string]int{h.State.Dir: 1, h.Project: 0} {
 		if entries, _ := os.ReadDir(dir); len(entries) != want {
 			t.Errorf("%s holds %v", dir, entries)

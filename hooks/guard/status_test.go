@@ -20,7 +20,7 @@ func TestStatusShowsEachFreeze(t *testing.T) {
 	denied(t, "1", h.Shell("s", "ls"))
 	denied(t, "2", h.Shell("s", "ls"))
 
-	says(t, h.OK("status"), "FROZEN", "Frozen: claudecode, until ", "2 attempts denied; reason: lunch\\x1b", "Will freeze: everything, after 5 more calls", "Allowed: dotenv")
+	testenv.Contains(t, h.OK("status"), "FROZEN", "Frozen: claudecode, until ", "2 attempts denied; reason: lunch\\x1b", "Will freeze: everything, after 5 more calls", "Allowed: dotenv")
 	const picks = `[agents.#.frozen,freezes.#.active,freezes.#.denied,freezes.1.calls_left,freezes.1.ends,grants.#.tripwire]`
 	if got := gjson.Get(h.OK("status", "--json"), picks+"|@ugly").Raw; got != `[[true,false],[true,false,true],[2,0,0],5,null,["dotenv"]]` {
 		t.Errorf("got %s", got)
@@ -34,7 +34,7 @@ func TestStatusFailsOnABrokenConfigOrFreezeFile(t *testing.T) {
 	h.Write(".elydora/config.toml", "\ufeffcapture = 'full'\r\nself_protcet = false\r\n")
 	h.Write(".elydora/freeze.json", "{")
 	got := h.Run("status")
-	if says(t, got.Stdout, `config.toml:2: unknown key "self_protcet"; did you mean "self_protect"?`, "counts as frozen", "2 problems"); got.Exit != 1 {
+	if testenv.Contains(t, got.Stdout, `config.toml:2: unknown key "self_protcet"; did you mean "self_protect"?`, "counts as frozen", "2 problems"); got.Exit != 1 {
 		t.Error(got)
 	}
 }

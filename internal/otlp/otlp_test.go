@@ -170,10 +170,8 @@ func TestACallIsExportedByItselfWhileTheServerIsDown(t *testing.T) {
 	r := newRig(t, 0, "")
 	r.Connect().Close()
 	r.Shell("s", "ls")
-	for waited := 0; r.delivery().Get("backlog").Int() > 0; waited++ {
-		if time.Sleep(100 * time.Millisecond); waited == 600 {
-			t.Fatal("it was not exported")
-		}
+	if !testenv.Eventually(func() bool { return r.delivery().Get("backlog").Int() == 0 }) {
+		t.Fatal("it was not exported")
 	}
 	if backlog := gjson.Get(r.Run("status", "--json").Stdout, "agents.0.backlog").Int(); backlog == 0 || len(r.seen()) == 0 {
 		t.Errorf("%d wait for the server, and the collector got %d batches", backlog, len(r.seen()))

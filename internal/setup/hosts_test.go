@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/testenv"
 )
 
 const theirGroup = `[{"hooks":[{"type":"command","command":"mine"}]}]`
@@ -51,7 +52,7 @@ func TestCodexTrustGoesByPosition(t *testing.T) {
 	h := newHome(t, "home")
 	const file = ".codex/hooks.json"
 	h.Write(file, `{"hooks":{"PreToolUse":`+theirGroup+`}}`)
-	contains(t, h.OK("install", "codex"), "not approved")
+	testenv.Contains(t, h.OK("install", "codex"), "not approved")
 	if _, err := os.Stat(h.Path(".codex/config.toml")); err == nil {
 		t.Fatal("trust is the user's to give")
 	}
@@ -68,7 +69,7 @@ func TestCodexTrustGoesByPosition(t *testing.T) {
 	h.Write(file, strings.Replace(h.Read(file), `"PostToolUse":[`, `"PostToolUse":[{"hooks":[]},`, 1))
 	refused(h, words("status"), "not approved (PostToolUse)")
 	h.Write(file, strings.Replace(h.Read(file), `]}]}}`, `]},{"hooks":[]}]}}`, 1))
-	contains(t, h.Run("uninstall").Stderr, "approved again")
+	testenv.Contains(t, h.Run("uninstall").Stderr, "approved again")
 }
 
 func TestKimiHomes(t *testing.T) {
@@ -127,7 +128,7 @@ func TestKirosSharedFileServesWhoeverIsLeft(t *testing.T) {
 	names("kirocli")
 	h.OK("install", "kiroide", "kirocli")
 	names("kiroide")
-	contains(t, h.OK("uninstall", "kiroide"), "kiroide still runs the hook")
+	testenv.Contains(t, h.OK("uninstall", "kiroide"), "kiroide still runs the hook")
 	names("kirocli")
 	h.OK("install", "kiroide")
 	h.OK("uninstall", "kirocli")
@@ -172,7 +173,7 @@ func TestVariablesMoveTheConfig(t *testing.T) {
 	}
 	h.OK(install...)
 	for key, file := range moved {
-		contains(t, h.Read("moved/"+words(key)[1]+"/"+file), words(key)[0])
+		testenv.Contains(t, h.Read("moved/"+words(key)[1]+"/"+file), words(key)[0])
 	}
 	h.Env = plain
 	refused(h, words("status claudecode"), "when started from here it reads "+h.Path(claudeSettings))
@@ -181,7 +182,7 @@ func TestVariablesMoveTheConfig(t *testing.T) {
 
 	h.Write(".env", "export QWEN_HOME=\"~/from env\" # mine\n")
 	h.OK("install", "qwen")
-	contains(t, h.Read("from env/settings.json"), "elydora-guard")
+	testenv.Contains(t, h.Read("from env/settings.json"), "elydora-guard")
 }
 
 func TestASwitchStopsTheInstallAndFailsStatus(t *testing.T) {

@@ -42,15 +42,6 @@ func allHosts(command ...string) []string {
 	return command
 }
 
-func contains(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("no %q in:\n%s", want, text)
-		}
-	}
-}
-
 // refused runs a command that must exit 1 and say the wanted things.
 func refused(h *testenv.Home, args []string, wanted ...string) string {
 	h.T.Helper()
@@ -78,7 +69,7 @@ func TestEveryHostInstallsOnceAndLeavesNoTrace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t, name)
 			empty := h.Snapshot()
-			contains(t, h.OK(allHosts("install", "--dry-run")...), "+++ "+h.Path(claudeSettings), `+    "PreToolUse"`)
+			testenv.Contains(t, h.OK(allHosts("install", "--dry-run")...), "+++ "+h.Path(claudeSettings), `+    "PreToolUse"`)
 			h.Unchanged(empty)
 
 			h.OK(allHosts("install")...)
@@ -130,7 +121,7 @@ func TestLinksAndModesSurvive(t *testing.T) {
 	h.Must(os.Symlink("dotfiles/not-yet", h.Path(".letta")))
 	before := h.Snapshot()
 	h.OK("install", "claudecode", "letta")
-	contains(t, h.Read(target)+h.Read("dotfiles/not-yet/settings.json"), `"claudecode"`, "run letta")
+	testenv.Contains(t, h.Read(target)+h.Read("dotfiles/not-yet/settings.json"), `"claudecode"`, "run letta")
 	h.OK("uninstall")
 	h.Unchanged(before, state.FolderName)
 	if info, _ := os.Stat(target); info.Mode() != 0o664 {
@@ -155,7 +146,7 @@ func TestAReadOnlyConfigIsRefusedWithTheEntryToAdd(t *testing.T) {
 func TestEntriesMayNameAPackagedProgram(t *testing.T) {
 	h := newHome(t, "home")
 	h.Write(claudeSettings, h.OK("install", "claudecode", "--print", "--program", testenv.Binary(t)))
-	contains(t, h.OK("status"), "its first call will make its identity")
+	testenv.Contains(t, h.OK("status"), "its first call will make its identity")
 }
 
 func TestOnlyOurEntriesAreTouched(t *testing.T) {
@@ -195,7 +186,7 @@ func TestUninstallKeepsWhatTheUserAdded(t *testing.T) {
 	if got := gjson.Get(h.Read(".cursor/hooks.json"), "@ugly").Raw; got != `{"version":1,"hooks":{"stop":[{"command":"mine"}]}}` {
 		t.Errorf("got %s", got)
 	}
-	contains(t, h.Read(".kimi-code/config.toml")+h.Read(".copilot/hooks/mine.json"), "dark", "{}")
+	testenv.Contains(t, h.Read(".kimi-code/config.toml")+h.Read(".copilot/hooks/mine.json"), "dark", "{}")
 }
 
 func TestDeletingTheStateFolderLocksNobodyOut(t *testing.T) {
@@ -232,7 +223,7 @@ func TestAnUpgradeKeepsTheEntriesAndStatusAsksForIt(t *testing.T) {
 	if result := h.Exec(nil, newer, "status"); result.Exit != 1 || !strings.Contains(result.Stdout, `another build than this one; run "elydora-hook install"`) {
 		t.Error(result)
 	}
-	contains(t, h.Exec(nil, newer, "install").Stdout, "is now this build")
+	testenv.Contains(t, h.Exec(nil, newer, "install").Stdout, "is now this build")
 	if result := h.Exec(nil, newer, "status"); result.Exit != 0 || len(h.Records("claudecode", record.TypeInstall)) != 2 {
 		t.Error(result)
 	}
@@ -250,7 +241,7 @@ func TestAMovedStateFolder(t *testing.T) {
 	if r := report(h, "--state", h.State.Dir); !r.Healthy || r.Agents[0].LastSeen == nil {
 		t.Errorf("%+v", r.Agents[0])
 	}
-	contains(t, h.OK("--state", h.State.Dir, "uninstall", "--purge"), "mine.txt")
+	testenv.Contains(t, h.OK("--state", h.State.Dir, "uninstall", "--purge"), "mine.txt")
 	h.Unchanged(before)
 }
 

@@ -69,7 +69,7 @@ func TestEverySampleIsTakenOver(t *testing.T) {
 			maps.DeleteFunc(kept, func(name, _ string) bool { return !strings.HasPrefix(name, ".elydora/") })
 
 			refused(h, words("status"), "take them over")
-			contains(t, h.OK("install"), "Took over "+id)
+			testenv.Contains(t, h.OK("install"), "Took over "+id)
 			for name, text := range h.Snapshot() {
 				if was, ok := kept[name]; ok && was != text || !strings.HasPrefix(name, ".elydora/") && script.MatchString(text) {
 					t.Errorf("%s is now %s", name, text)

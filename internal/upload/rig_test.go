@@ -97,17 +97,15 @@ func (r *rig) want(what string, ok bool) {
 // eventually allows for a loaded machine. How soon things happen is the benchmark's to say.
 func (r *rig) eventually(what string, happened func() bool) {
 	r.T.Helper()
-	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(50 * time.Millisecond) {
-		r.want(what, time.Now().Before(deadline))
-	}
+	r.want(what, testenv.Eventually(happened))
 }
 
-// says checks the exit code and the output, on either stream.
+// says also checks that the token is never shown.
 func (r *rig) says(result testenv.Result, exit int, pieces ...string) {
 	r.T.Helper()
-	text := result.Stdout + result.Stderr
-	if result.Exit != exit || strings.Contains(text, r.server.Token) || slices.ContainsFunc(pieces, func(piece string) bool { return !strings.Contains(text, piece) }) {
-		r.T.Fatalf("want exit %d with %q and no token, got %s", exit, pieces, result)
+	testenv.Says(r.T, result, exit, pieces...)
+	if strings.Contains(result.Stdout+result.Stderr, r.server.Token) {
+		r.T.Fatalf("the token is shown: %s", result)
 	}
 }
 
