@@ -101,6 +101,46 @@ func TestRecordsPastAnOldHeadAreKept(t *testing.T) {
 	wantChain(h, "a b c d")
 }
 
+// A power cut may keep any pages of a write that was not synced.
+func TestOnlyWhatChainsOnFromTheHeadIsKept(t *testing.T) {
+	t.Parallel()
+	zeros := func(line string) string { return line[:100] + strings.Repeat("\x00", 200) + line[300:] }
+	losses := map[string]func(string) string{
+		"zeros":     zeros,
+		"line gone": func(string) string { return "" },
+		"old bytes": func(line string) string { return strings.Replace(line, "Bash", "Dash", 1) },
+	}
+	for name, lose := range losses {
+		for _, newSegment := range []bool{false, true} {
+			for lost, want := range []string{"a torn_line e", "a b torn_line e"} {
+				t.Run(fmt.Sprint(name, "/", newSegment, "/", lost), func(t *testing.T) {
+					h := testenv.New(t)
+					if call(h, "a"); newSegment {
+						h.CloseSegment(host)
+					}
+					headFile := h.Agent(host).Path(state.HeadFile)
+					head := h.Read(headFile)
+					h.Append(host, testenv.Call{Command: "b"}.Request(), testenv.Call{Command: "c"}.Request(), testenv.Call{Command: "d"}.Request())
+					h.Write(headFile, head)
+					var torn string
+					h.Tamper(host, func(lines []string) []string {
+						at := len(lines) - 3 + lost
+						lines[at] = lose(lines[at])
+						torn = strings.Join(lines[at:], "")
+						return lines
+					})
+					call(h, "e")
+					wantChain(h, want)
+					if file := gjson.GetBytes(h.Chain(host)[lost+1].Payload, "file").Str; h.Read(h.Agent(host).Path(file)) != torn {
+						t.Errorf("%s does not hold all that was set aside", file)
+					}
+					h.OK("verify")
+				})
+			}
+		}
+	}
+}
+
 func TestLaterCallsDoNotHideALoss(t *testing.T) {
 	t.Parallel()
 	cut := func(h *testenv.Home) {

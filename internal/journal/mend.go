@@ -3,6 +3,7 @@ package journal
 import (
 	"fmt"
 	"io"
+	"math"
 	"path"
 	"slices"
 	"time"
@@ -14,8 +15,8 @@ import (
 
 // mend finds the tip when the journal and the head disagree.
 //
-// Records past the head are a writer's that died before it wrote the head, and
-// are kept. Anything else past the head is a torn line, and is set aside. If the
+// Records that chain on from the head are a writer's that died before it wrote the
+// head, and are kept. Anything else past the head is torn, and is set aside. If the
 // journal stops short of the head, the chain goes on from the head, so that the
 // missing records stay missing for verify to find.
 //
@@ -25,7 +26,11 @@ func (w *Writer) mend(head state.Head, headFault error) error {
 	if err != nil {
 		return err
 	}
-	last, end, err := lastRecord(segments)
+	synced := head
+	if headFault != nil {
+		synced.Seq = math.MaxInt64 // nothing tells a torn write from damage, which must stay
+	}
+	last, end, err := w.lastRecord(segments, synced)
 	if err != nil {
 		return err
 	}
@@ -57,23 +62,40 @@ func (w *Writer) mend(head state.Head, headFault error) error {
 	return durable.WriteFile(w.agent.Path(state.HeadFile), mended.Bytes())
 }
 
-// lastRecord returns the last line that is a record, and where it ends in the
+// lastRecord returns the last record that may stay, and where it ends in the
 // last segment: 0 if it lies in an earlier one. Its newline may be missing.
-func lastRecord(segments []Segment) (last *record.Record, end int64, err error) {
+//
+// A power cut can keep a later page of a write and lose an earlier one. So past the
+// head, in the open segment, a record stays only if all before it do.
+func (w *Writer) lastRecord(segments []Segment, head state.Head) (last *record.Record, end int64, err error) {
 	for n, segment := range slices.Backward(segments) {
+		open := n == len(segments)-1
+		// The unbroken run that ends with last begins at first, which links back to follows.
+		first, follows := int64(0), ""
 		for line, err := range segment.LinesBackward() {
 			if err != nil {
 				return nil, 0, err
 			}
 			r, err := record.Parse(line.Bytes)
-			if err != nil {
+			doubtful := err == nil && open && r.Seq() > head.Seq
+			if err != nil || (doubtful && r.Check(w.agent.Key.Public()) != nil) {
+				last, end = nil, 0
 				continue
 			}
-			if n == len(segments)-1 {
-				end = line.End
+			if last == nil || r.ChainHash != follows {
+				if last = r; open {
+					end = line.End
+				}
 			}
-			return r, end, nil
+			if first, follows = r.Seq(), r.Prev; !doubtful || follows == head.ChainHash {
+				return last, end, nil
+			}
 		}
+		// The head may lag behind the segment's start, or a prune may have taken its record.
+		if last != nil && first == segment.First {
+			return last, end, nil
+		}
+		last, end = nil, 0
 	}
 	return nil, 0, nil
 }
