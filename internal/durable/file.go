@@ -10,9 +10,6 @@ import (
 	"path/filepath"
 )
 
-// TempPrefix starts the name of a file that is still being written. A crash can leave one behind.
-const TempPrefix = ".elydora-tmp-"
-
 // WriteFile replaces path with an owner-only file of the given parts, making
 // its folder if need be: write a temporary file, sync, rename, sync the folder.
 // A reader, and a crash, find the old file or the new one.

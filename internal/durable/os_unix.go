@@ -13,7 +13,9 @@ func open(path string, flag int) (*os.File, error) {
 	return os.OpenFile(path, flag|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0o600)
 }
 
-func createTemp(dir string, _ fs.FileMode) (*os.File, error) { return os.CreateTemp(dir, TempPrefix) }
+func createTemp(dir string, _ fs.FileMode) (*os.File, error) {
+	return open(TempName(dir), os.O_RDWR|os.O_CREATE|os.O_EXCL)
+}
 
 // Rename puts one file in the place of another, in one step.
 func Rename(from, to string) error { return os.Rename(from, to) }

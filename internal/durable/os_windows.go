@@ -1,11 +1,9 @@
 package durable
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 	"time"
 
@@ -36,12 +34,10 @@ func open(path string, flag int) (*os.File, error) {
 func createTemp(dir string, mode fs.FileMode) (*os.File, error) {
 	const flag = os.O_RDWR | os.O_CREATE | os.O_EXCL
 	if mode&0o077 != 0 {
-		return openWith(tempName(dir), flag, nil)
+		return openWith(TempName(dir), flag, nil)
 	}
-	return open(tempName(dir), flag)
+	return open(TempName(dir), flag)
 }
-
-func tempName(dir string) string { return filepath.Join(dir, TempPrefix+rand.Text()[:12]) }
 
 func openWith(path string, flag int, access *windows.SecurityAttributes) (*os.File, error) {
 	f, err := createFile(path, flag, access, windows.FILE_FLAG_OPEN_REPARSE_POINT)

@@ -28,7 +28,7 @@ func Rename(from, to string) error {
 		if !inUse(err) || !isProgram(to) {
 			return err
 		}
-		retired := tempName(filepath.Dir(to)) + retiredSuffix
+		retired := TempName(filepath.Dir(to)) + retiredSuffix
 		if rename(to, retired) != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func Remove(path string) error {
 		}
 		for _, dir := range []string{os.TempDir(), filepath.Dir(path)} {
 			// Between volumes a rename would leave a copy.
-			if strings.EqualFold(filepath.VolumeName(dir), filepath.VolumeName(path)) && rename(path, tempName(dir)+retiredSuffix) == nil {
+			if strings.EqualFold(filepath.VolumeName(dir), filepath.VolumeName(path)) && rename(path, TempName(dir)+retiredSuffix) == nil {
 				return nil
 			}
 		}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -88,6 +87,17 @@ func (p *Plan) apply(before func(*File)) (err error) {
 	return nil
 }
 
+// Tidy removes what a killed run left beside the plan's files: copies of a config, a key or the program.
+func (p *Plan) Tidy() {
+	var folders []string
+	for _, f := range p.files {
+		if dir := filepath.Dir(f.target); !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
+			durable.RemoveAbandoned(dir)
+		}
+	}
+}
+
 func (f *File) unchanged() error {
 	now, _, err := read(f.target)
 	if target, _ := resolve(f.Path, 0); err == nil && (target != f.target || !same(now, f.Old)) {
@@ -113,7 +123,7 @@ func (t *transaction) stage(f *File) (err error) {
 	}
 	keepOwner(s.next, f)
 	// A link needs no space, so a full disk does not stop an uninstall.
-	if s.saved = filepath.Join(dir, durable.TempPrefix+rand.Text()); link(f.target, s.saved) != nil {
+	if s.saved = durable.TempName(dir); link(f.target, s.saved) != nil {
 		s.saved, err = durable.Stage(dir, f.oldMode, f.Old)
 	}
 	return err

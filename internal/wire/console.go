@@ -123,7 +123,8 @@ func (c *Console) run(host *platforms.Host, planner Planner) (*Job, error) {
 	case c.DryRun:
 		c.diff(j)
 		return j, nil
-	case len(j.Plan.Changes()) == 0:
+	}
+	if j.Plan.Tidy(); len(j.Plan.Changes()) == 0 {
 		return j, nil
 	}
 	if j.notes.file.New != nil {

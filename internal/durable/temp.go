@@ -1,0 +1,40 @@
+package durable
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// TempPrefix starts the name of a file that is still being written. A crash can leave one behind.
+const TempPrefix = ".elydora-tmp-"
+
+// TempName is a new path in dir for a temporary file. It tells which process the file belongs to.
+func TempName(dir string) string {
+	return filepath.Join(dir, TempPrefix+strconv.Itoa(os.Getpid())+"-"+rand.Text()[:12])
+}
+
+// RemoveAbandoned deletes the temporary files in dir whose process has ended, as far as it can.
+func RemoveAbandoned(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		rest, temporary := strings.CutPrefix(entry.Name(), TempPrefix)
+		digits, _, named := strings.Cut(rest, "-")
+		if pid, err := strconv.Atoi(digits); temporary && named && err == nil && hasEnded(pid) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func hasEnded(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return !errors.Is(err, os.ErrPermission) // only Windows looks for it here
+	}
+	defer func() { _ = process.Release() }()
+	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
