@@ -1,9 +1,12 @@
 package setup
 
 import (
+	"crypto/rand"
+	"errors"
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/elydora/elydora-hook/internal/durable"
 	"github.com/elydora/elydora-hook/internal/journal"
@@ -19,7 +22,10 @@ func (s *Setup) Purgeable(hosts []*platforms.Host) ([]*state.Agent, error) {
 	}), err
 }
 
-// Purge deletes identities with their keys and records.
+// purgedPrefix names a folder while it is deleted. Half of one would no longer be known for an identity, and would stay.
+const purgedPrefix = durable.TempPrefix + "purged-"
+
+// Purge deletes identities with their keys and records, and what an interrupted purge left.
 func (s *Setup) Purge(agents []*state.Agent) error {
 	for _, agent := range agents {
 		if agent.IsLive() {
@@ -27,12 +33,21 @@ func (s *Setup) Purge(agents []*state.Agent) error {
 				return err
 			}
 		}
-		// A link in the folder's place goes, and what it leads to stays.
-		if err := durable.RemoveAll(agent.Path()); err != nil {
+		if err := durable.Rename(agent.Path(), s.Home.Path(purgedPrefix+rand.Text())); err != nil && !os.IsNotExist(err) {
 			return err
 		}
 	}
-	return nil
+	entries, err := os.ReadDir(s.Home.Dir)
+	if os.IsNotExist(err) {
+		return nil
+	}
+	for _, entry := range entries {
+		// A link in the folder's place goes, and what it leads to stays.
+		if strings.HasPrefix(entry.Name(), purgedPrefix) {
+			err = errors.Join(err, durable.RemoveAll(s.Home.Path(entry.Name())))
+		}
+	}
+	return err
 }
 
 // PurgeAll deletes the rest of the state folder, once no entry and no identity is left. It goes
