@@ -152,6 +152,9 @@ func serve(listener int, home string, judge func(step) unix.Errno) {
 		}
 		r := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 		s := step{trappedCalls[n.number].name, pathOf(&n), int(n.pid)}
+		if s.name == "open" && n.args[2]&unix.O_CREAT != 0 {
+			s.name = "create"
+		}
 		ours := strings.HasPrefix(s.path, home) || strings.HasPrefix(s.path, fmt.Sprintf("/tmp/elydora-%d-", os.Getuid()))
 		if ours {
 			if errno := judge(s); errno != 0 {

@@ -3,14 +3,17 @@ package faults
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/elydora/elydora-hook/internal/journal"
+	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/testenv"
 )
 
@@ -18,18 +21,47 @@ import (
 type fault struct {
 	name    string
 	errno   unix.Errno
-	lasting bool // every later write in the home fails too
+	calls   string // those that it can strike; all if empty
+	lasting bool   // every later write in the home fails too
 	kill    bool
-	rare    bool // tried only with ELYDORA_TEST_ALL=1
 }
 
+const (
+	takeSpace = "create mkdir link rename write truncate sync"
+	// A kill before any other call leaves the same files as a kill before the next of these.
+	changeFiles = takeSpace + " unlink chmod"
+)
+
 var allFaults = []fault{
-	{name: "no space", errno: unix.ENOSPC, rare: true},
 	{name: "I/O error", errno: unix.EIO},
-	{name: "no permission", errno: unix.EACCES, rare: true},
-	{name: "no space from then on", errno: unix.ENOSPC, lasting: true},
-	{name: "killed", errno: unix.EIO, kill: true},
+	{name: "no space", errno: unix.ENOSPC, calls: takeSpace},
+	{name: "no space from then on", errno: unix.ENOSPC, calls: takeSpace, lasting: true},
+	{name: "no permission", errno: unix.EACCES, calls: "open create mkdir link rename unlink chmod"},
+	{name: "killed", errno: unix.EIO, calls: changeFiles, kill: true},
 }
+
+func (f fault) strikes(s step) bool {
+	return f.calls == "" || slices.Contains(strings.Fields(f.calls), s.name)
+}
+
+// targets numbers the calls that the fault can strike. Following a path's links takes a stat
+// for each folder on the way, and any of them fails it alike, so the last stands for the rest.
+func (f fault) targets(steps []step) (numbers []int) {
+	number := 0
+	for i, s := range steps {
+		if !f.strikes(s) {
+			continue
+		}
+		onTheWay := s.name == "stat" && i+1 < len(steps) && steps[i+1].name == "stat" && filepath.Dir(steps[i+1].path) == s.path
+		if number++; !onTheWay {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// sampled is how many calls of a command each fault strikes without ELYDORA_TEST_ALL=1.
+const sampled = 6
 
 func thorough() bool { return os.Getenv("ELYDORA_TEST_ALL") != "" }
 
@@ -37,13 +69,16 @@ func thorough() bool { return os.Getenv("ELYDORA_TEST_ALL") != "" }
 type trial struct {
 	*testenv.Home
 	testenv.Result
-	fault fault
-	at    step
+	fault  fault
+	at     step
+	number int // of that call, among those that the fault can strike
+	// The files outside the state folder before the command, and after a run with no fault.
+	before, after map[string]string
 }
 
 func (t trial) Errorf(format string, args ...any) {
 	t.T.Helper()
-	t.T.Errorf("at %s: %s\n%s", strings.ReplaceAll(t.at.String(), t.Dir, "~"), fmt.Sprintf(format, args...), t.Result)
+	t.T.Errorf("%s at call %d, %s: %s\n%s", t.fault.name, t.number, strings.ReplaceAll(t.at.String(), t.Dir, "~"), fmt.Sprintf(format, args...), t.Result)
 }
 
 // succeeds runs a command with no fault, which must work.
@@ -57,40 +92,60 @@ func (t trial) succeeds(args ...string) {
 // eachCallInTurn runs a command once for each fault at each of its file system calls, always from the home that prepare made.
 func eachCallInTurn(t *testing.T, prepare func(*testenv.Home) (stdin string), args []string, check func(trial)) {
 	t.Parallel()
-	for _, f := range allFaults {
-		if f.rare && !thorough() {
-			continue
-		}
-		t.Run(f.name, func(t *testing.T) {
-			t.Parallel()
-			h := testenv.New(t)
-			stdin := prepare(h)
-			restore := snapshot(h)
-			for chosen := 1; !t.Failed(); chosen++ {
-				tr, seen := trial{Home: h, fault: f}, 0
-				tr.Result = traced(h, stdin, args, func(s step) unix.Errno {
-					if seen++; seen == chosen {
-						if tr.at = s; f.kill {
-							_ = unix.Kill(s.pid, unix.SIGKILL)
-						}
-						return f.errno
-					}
-					if seen > chosen && f.lasting && strings.HasPrefix(s.path, h.Dir) && (s.name == "write" || s.name == "mkdir") {
-						return f.errno
-					}
-					return 0
-				})
-				if seen < chosen {
-					if chosen < 10 {
-						t.Errorf("only %d calls were seen", seen)
-					}
-					return
-				}
-				check(tr)
-				restore()
-			}
-		})
+	h := testenv.New(t)
+	stdin := prepare(h)
+	restore, before := snapshot(h), usersFiles(h)
+	var steps []step
+	clean := traced(h, stdin, args, func(s step) unix.Errno { steps = append(steps, s); return 0 })
+	if len(steps) < 10 || clean.Exit == 1 {
+		t.Fatalf("with no fault, %d calls were seen: %s", len(steps), clean)
 	}
+	after := usersFiles(h)
+	for _, f := range allFaults {
+		targets := f.targets(steps)
+		stride, struck := 1, 0
+		if !thorough() {
+			stride += len(targets) / sampled
+		}
+		for n := stride / 2; n < len(targets); n += stride {
+			restore()
+			tr := trial{Home: h, fault: f, before: before, after: after}
+			if tr.Result = traced(h, stdin, args, tr.strike(targets[n])); tr.at.name != "" {
+				struck++
+				check(tr)
+			}
+		}
+		if t.Logf("%s: %d of %d calls", f.name, struck, len(targets)); struck == 0 {
+			t.Errorf("%s struck no call", f.name)
+		}
+	}
+}
+
+// strike gives the fault to the chosen one of the calls that it can strike.
+func (t *trial) strike(chosen int) func(step) unix.Errno {
+	seen := 0
+	return func(s step) unix.Errno {
+		if !t.fault.strikes(s) {
+			return 0
+		}
+		if seen++; seen == chosen {
+			if t.at, t.number = s, chosen; t.fault.kill {
+				_ = unix.Kill(s.pid, unix.SIGKILL)
+			}
+			return t.fault.errno
+		}
+		if seen > chosen && t.fault.lasting && strings.HasPrefix(s.path, t.Dir) && (s.name == "write" || s.name == "mkdir") {
+			return t.fault.errno
+		}
+		return 0
+	}
+}
+
+// usersFiles maps the files outside the state folder to their content.
+func usersFiles(h *testenv.Home) map[string]string {
+	files := h.Snapshot(state.FolderName)
+	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "/") })
+	return files
 }
 
 // snapshot returns a function that puts the home back as it is now.

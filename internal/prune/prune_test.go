@@ -2,7 +2,6 @@ package prune_test
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -311,46 +310,6 @@ func TestLogFollowsAcrossAPrune(t *testing.T) {
 	_ = follower.Wait()
 	if stderr.Len() > 0 {
 		t.Error(stderr.String())
-	}
-}
-
-func TestAKillOrAFaultAtAnyStep(t *testing.T) {
-	t.Parallel()
-	strace := testenv.Need(t, "strace")
-	model := testenv.New(t)
-	mixed(model)
-	for _, fault := range []string{"signal=KILL", "error=EIO"} {
-		for _, call := range []string{"unlinkat", "?renameat,?renameat2", "fsync", "pwrite64", "write"} {
-			t.Run(fault+" "+call, func(t *testing.T) {
-				t.Parallel()
-				for step, struck := 1, true; struck; step++ {
-					h := testenv.New(t)
-					h.Must(os.CopyFS(h.State.Dir, os.DirFS(model.State.Dir)))
-					got := h.Exec(nil, strace, "-f", "-o", h.Path("trace"), "-e", "trace="+call, "-e", fmt.Sprintf("inject=%s:%s:when=%d", call, fault, step),
-						testenv.Binary(t), "prune", "--older-than", "90d")
-					trace := h.Read("trace")
-					if struck = strings.Contains(trace, "INJECTED") || strings.Contains(trace, "SIGKILL"); !struck && (step == 1 || got.Exit != 0) {
-						testenv.Skip(t, "strace cannot inject faults here: "+got.String())
-					}
-					finish(h)
-				}
-			})
-		}
-	}
-}
-
-// finish checks what a stopped prune of [mixed] left, and that another one ends the job.
-func finish(h *testenv.Home) {
-	h.T.Helper()
-	if s := verified(h); s.FirstSeq > 9 || s.LastSeq < 11 {
-		h.T.Fatalf("%+v", s)
-	}
-	_, err := prune.Agent(h.Agent(host), prune.Options{Before: time.Now().Add(-90 * day)})
-	h.Must(err)
-	s := wantRecords(h, 9, 12)
-	left, _ := json.Marshal(slices.Sorted(maps.Keys(files(h))))
-	if s.Pruned.Kinds["request"] != 8 || strings.Contains(string(left), record.Hash([]byte("old"))) || strings.Contains(string(left), durable.TempPrefix) {
-		h.T.Errorf("%+v %s", s.Pruned, left)
 	}
 }
 
