@@ -89,6 +89,8 @@ func (d *draft) addPattern(f field) {
 	switch {
 	case text == "":
 		err = errors.New("is empty")
+	case isRegexp(f.name, text):
+		err = errors.New("is not a regular expression; write * for any text, and a list for several patterns")
 	case f.name == "command":
 		var words []string
 		if words, err = splitCommand(text); err == nil {
@@ -107,6 +109,19 @@ func (d *draft) addPattern(f field) {
 	if err != nil {
 		f.loader.problem(f.line, "%s %v", f.name, err)
 	}
+}
+
+// isRegexp spots a regular expression, such as the hosts' own matchers take, where it would silently match nothing.
+func isRegexp(key, pattern string) bool {
+	switch {
+	case pattern[0] == '^':
+		return true
+	case key == "tool":
+		return strings.ContainsAny(pattern, "|$") || strings.Contains(pattern, "_.*") || strings.HasPrefix(pattern, ".*")
+	case key == "command":
+		return strings.HasPrefix(pattern, ".*") || strings.Contains(pattern, `\s+`) || strings.Contains(pattern, ".*-")
+	}
+	return strings.HasSuffix(pattern, "$") && strings.Contains(pattern, `\.`)
 }
 
 // splitCommand cuts a command rule into words. Quotes keep spaces.
