@@ -15,18 +15,30 @@ import (
 	"github.com/elydora/elydora-hook/platforms"
 )
 
-// beforeReading takes in what sandboxed hosts left waiting, and warns of records that are kept elsewhere.
-func (c *cli) beforeReading(cmd *cobra.Command, args []string) error {
-	if cmd.Name() == "verify" && len(args) > 0 {
-		return nil // a bundle is checked with nothing of this machine's
-	}
-	if cmd.Hidden || cmd.Name() != "status" && !slices.Contains([]string{"Read", "Prove", "Deliver"}, cmd.GroupID) {
+// before runs ahead of every command, and skips those that use no state folder.
+func (c *cli) before(cmd *cobra.Command, args []string) error {
+	prints, _ := cmd.Flags().GetBool("print")
+	checksBundle := cmd.Name() == "verify" && len(args) > 0
+	if prints || checksBundle || cmd.Hidden || cmd.GroupID == "" || cmd.GroupID == "Other" || cmd.Name() == "agents" {
 		return nil
 	}
 	home, err := c.home()
 	if err != nil {
 		return err
 	}
+	if person, theirs := home.UnderSudo(); theirs {
+		return fmt.Errorf("run this without sudo: root would leave files in %s that the hooks of %s cannot use", home.Dir, person)
+	} else if person != "" && c.stateDir == "" {
+		c.warn(fmt.Errorf("under sudo this is about root's agents alone; for those of %s, run it without", person))
+	}
+	if cmd.GroupID == "Stop" || cmd.GroupID == "Set up" && cmd.Name() != "status" {
+		return nil
+	}
+	return c.beforeReading(cmd, home)
+}
+
+// beforeReading takes in what sandboxed hosts left waiting, and warns of records that are kept elsewhere.
+func (c *cli) beforeReading(cmd *cobra.Command, home *state.Home) error {
 	if c.stateDir != "" && (cmd.GroupID == "Read" || cmd.GroupID == "Prove") && !machine.Exists(home.Dir) {
 		return fmt.Errorf("there is no state folder %s; check the path after --state", home.Dir)
 	}

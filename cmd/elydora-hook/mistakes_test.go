@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -66,4 +67,19 @@ func TestSyncNamesAFaultInTheConfig(t *testing.T) {
 	h := testenv.New(t)
 	h.Write(".elydora/config.toml", "[otlp]\nendpoint = \"127.0.0.1:4318\"\n")
 	wantSaid(t, h.Run("sync"), 1, "config.toml:2")
+}
+
+func TestSudoLeavesNothingInAPersonsHome(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("run the tests as root to turn this on")
+	}
+	h := testenv.New(t)
+	h.Env = append(h.Env, "SUDO_USER=me", "SUDO_UID=4321")
+	wantSaid(t, h.Run("log"), 0, "root's agents alone")
+	h.Must(os.Chown(h.Dir, 4321, 4321))
+	before := h.Snapshot()
+	wantSaid(t, h.Run("install", "claudecode"), 1, "without sudo")
+	wantSaid(t, h.Run("freeze"), 1, "without sudo")
+	h.OK("install", "claudecode", "--print", "--managed")
+	h.Unchanged(before)
 }

@@ -31,7 +31,7 @@ frozen, and keeps each attempt and result as a signed, hash-chained record.`,
 	root.PersistentFlags().StringVar(&c.stateDir, "state", "", "keep records and keys in `DIR` instead of ~/.elydora")
 	root.PersistentFlags().Bool(scratch.Flag, false, "")
 	_ = root.PersistentFlags().MarkHidden(scratch.Flag)
-	root.PersistentPreRunE, root.PersistentPostRunE = c.beforeReading, c.afterStopping
+	root.PersistentPreRunE, root.PersistentPostRunE = c.before, c.afterStopping
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see \"%s --help\"", err, cmd.CommandPath())
 	})
