@@ -33,6 +33,9 @@ The exit code is 1 if the call would be denied, or if a config file has a fault.
 			if len(args)+len(call.Paths)+len(call.Tool) == 0 {
 				return errors.New(`give a command line, --path or --tool, as in: elydora-hook check 'git push --force'`)
 			}
+			if len(args) > 1 && strings.Contains(args[0], " ") && strings.HasPrefix(args[1], "--") {
+				return errors.New(`put the flags first, as in: elydora-hook check --dir api 'git push --force'`)
+			}
 			if len(args) > 0 {
 				call.Commands = []string{commandLine(args)}
 			}

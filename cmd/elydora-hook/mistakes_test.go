@@ -83,3 +83,7 @@ func TestSudoLeavesNothingInAPersonsHome(t *testing.T) {
 	h.OK("install", "claudecode", "--print", "--managed")
 	h.Unchanged(before)
 }
+
+func TestCheckTakesNoFlagForPartOfAQuotedLine(t *testing.T) {
+	wantSaid(t, testenv.New(t).Run("check", "git push --force", "--dir", "api"), 1, "put the flags first")
+}
