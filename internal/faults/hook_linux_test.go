@@ -22,9 +22,10 @@ var hookArgs = []string{"run", host, "PreToolUse"}
 func sessions(h *testenv.Home) map[string]int {
 	counts := map[string]int{}
 	for _, r := range h.Chain(host) {
-		if r.Type == record.TypeGap {
+		switch r.Type {
+		case record.TypeGap:
 			counts[gjson.GetBytes(r.Payload, "cause").Str]++
-		} else if r.Type == record.TypeRequest {
+		case record.TypeRequest:
 			counts[r.Session()]++
 		}
 	}

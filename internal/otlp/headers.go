@@ -54,7 +54,7 @@ func add(header http.Header, name, value string) bool {
 }
 
 func notInName(r rune) bool {
-	return notInValue(r) || !(unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.", r))
+	return notInValue(r) || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
 }
 
 func notInValue(r rune) bool { return r < ' ' || r > '~' }
