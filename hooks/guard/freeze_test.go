@@ -95,6 +95,7 @@ func TestHostAndAgentScopes(t *testing.T) {
 	agent := h.Agent("codex")
 	refuses(t, h, "did you mean codex?", "freeze", "claudecode", "codx")
 	refuses(t, h, "no known host or agent", "unfreeze", "nobody")
+	refuses(t, h, "name none", "freeze", "all")
 	passes(t, "after a refused freeze", as(h, "claudecode", "s"))
 
 	h.OK("freeze", agent.ID)

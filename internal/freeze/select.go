@@ -36,7 +36,9 @@ func Named(home *state.Home, name string) (Scope, error) {
 		return Scope{}, fmt.Errorf("%s is an earlier identity and makes no calls; name its host, %s", name, agents[i].Host)
 	}
 	hint := `"elydora-hook agents" lists the hosts, and "elydora-hook status" the agents`
-	if nearest := suggest.Nearest(name, known); nearest != "" {
+	if name == "all" || name == "everything" {
+		hint = "to mean all, name none"
+	} else if nearest := suggest.Nearest(name, known); nearest != "" {
 		hint = fmt.Sprintf("did you mean %s?", nearest)
 	}
 	return Scope{}, fmt.Errorf("%q is no known host or agent, so nothing changed; %s", name, hint)
