@@ -9,6 +9,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/upload"
 )
 
 // A Delivery is how far one identity's records have got at one destination.
@@ -64,6 +65,20 @@ func checkDelivery(r *Report, a *Agent) {
 			a.problem("delivery to %s fails%s: %s", d.Address, since, d.LastError)
 		case !d.Oldest.IsZero() && r.now.Sub(d.Oldest) > time.Minute && !deliver.AtWork(r.setup.Home, a.Host):
 			a.note(`the next call sends what waits for %s, and "%s sync" does so now`, d.Address, r.setup.Command)
+		}
+	}
+}
+
+// noteLeftBehind points out the agents that no server hears of while others deliver to one,
+// as when a host is installed beside one that was taken over.
+func (r *Report) noteLeftBehind() {
+	toServer := func(d Delivery) bool { return d.Destination == upload.Name }
+	if !slices.ContainsFunc(r.Agents, func(a *Agent) bool { return slices.ContainsFunc(a.Deliveries, toServer) }) {
+		return
+	}
+	for _, a := range r.Agents {
+		if a.identity != nil && !slices.ContainsFunc(a.Deliveries, toServer) {
+			a.note(`unlike another agent here, it has no server and obeys no remote freeze; "%s connect" enrols all`, r.setup.Command)
 		}
 	}
 }

@@ -125,6 +125,7 @@ func Collect(s *setup.Setup, settings *config.Config, destinations []deliver.Des
 		a.Healthy = len(a.Problems) == 0
 		r.Healthy = r.Healthy && a.Healthy
 	}
+	r.noteLeftBehind()
 	return r
 }
 

@@ -204,6 +204,14 @@ func takenOver(t *testing.T, token bool, status string) *rig {
 	return r
 }
 
+func TestStatusNamesAnAgentThatTheTakenOverServerLacks(t *testing.T) {
+	r := takenOver(t, true, "active")
+	r.OK("install", host, "pi")
+	r.want("it names one agent", strings.Count(r.OK("status"), "has no server") == 1)
+	r.OK("connect", "--token-file", r.Write("token", r.server.Token))
+	r.want("connect mends it", !strings.Contains(r.OK("status"), "has no server"))
+}
+
 func TestTakenOverInstallGoesOn(t *testing.T) {
 	t.Parallel()
 	for name, token := range map[string]bool{"with a token": true, "with none": false} {
