@@ -5,12 +5,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/elydora/standin"
+	"github.com/elydora/elydora-hook/internal/journal"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
+	"github.com/elydora/elydora-hook/internal/testenv"
 )
 
 func frozenRig(t *testing.T) *rig {
@@ -246,4 +250,27 @@ func TestTakenOverFreezeHolds(t *testing.T) {
 	r.want("with its attempts delivered", r.Run("sync").Exit == 0 && slices.ContainsFunc(r.Chain(host), func(rec *record.Record) bool {
 		return strings.Contains(rec.ReadAction().Reason, "has frozen") && slices.Contains(r.server.Records(r.agent.ID), rec.ID)
 	}))
+}
+
+// The watch and the worker both learn of the freeze. The second must not finish before the first has recorded it.
+func TestSyncCountsTheRecordOfAFreezeThatItFinds(t *testing.T) {
+	r := connected(t)
+	for range 4 {
+		r.want("a call passes", r.passes())
+		r.says(r.Run("sync"), 0)
+		r.Must(deliver.Stop(r.State))
+		r.server.SetStatus(r.agent.ID, "frozen")
+		var got testenv.Result
+		var syncing sync.WaitGroup
+		r.Must(journal.With(r.agent, time.Minute, func(*journal.Writer) error {
+			syncing.Go(func() { got = r.Run("sync") })
+			testenv.Eventually(func() bool { return len(r.freezeFiles()) > 0 })
+			time.Sleep(300 * time.Millisecond)
+			return nil
+		}))
+		syncing.Wait()
+		r.says(got, 1, "1 record waiting")
+		r.server.SetStatus(r.agent.ID, "active")
+		r.says(r.Run("sync"), 0)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
@@ -116,7 +117,20 @@ func (l *link) frozen() (remote.Freeze, bool) {
 	return remote.Freeze{}, false
 }
 
+// obeyLocks has a mutex for each agent's id, so that one agent's slow journal delays no other's freeze.
+var obeyLocks sync.Map
+
+// obeying returns a held lock that makes a server's order and its record one step. Otherwise a
+// worker could find the order carried out by a watch, and report that nothing waits before it is recorded.
+func (l *link) obeying() *sync.Mutex {
+	stored, _ := obeyLocks.LoadOrStore(l.agent.ID, new(sync.Mutex))
+	lock := stored.(*sync.Mutex)
+	lock.Lock()
+	return lock
+}
+
 func (l *link) impose(status string) error {
+	defer l.obeying().Unlock()
 	f := remote.Freeze{Host: l.agent.Host, Agent: l.agent.ID, KeyID: l.agent.KeyID, BaseURL: l.target.BaseURL, Status: status}
 	isNew, err := f.Impose(l.agent.Home)
 	if isNew {
@@ -126,6 +140,7 @@ func (l *link) impose(status string) error {
 }
 
 func (l *link) lift(f remote.Freeze) error {
+	defer l.obeying().Unlock()
 	lifted, err := f.Lift(l.agent.Home)
 	if lifted {
 		l.note(record.TypeUnfreeze, f, "the server has lifted its freeze")
