@@ -112,7 +112,9 @@ func finishes(t trial, args []string) {
 func eachCallOfAnInstall(t *testing.T, id string, prepare func(*testenv.Home), between, last func(trial)) {
 	args := []string{"install", id}
 	eachCallInTurn(t, func(h *testenv.Home) string { prepare(h); return "" }, args, func(t trial) {
-		configsAreWhole(t)
+		if configsAreWhole(t); !t.wrote {
+			return
+		}
 		if _, err := t.State.Live(id); err != nil && !maps.Equal(usersFiles(t.Home), t.before) && maps.Equal(usersFiles(t.Home), t.after) {
 			t.Errorf("wired, but: %v", err)
 		}

@@ -44,21 +44,31 @@ func (f fault) strikes(s step) bool {
 	return f.calls == "" || slices.Contains(strings.Fields(f.calls), s.name)
 }
 
-// targets numbers the calls that the fault can strike. Following a path's links takes a stat
-// for each folder on the way, and any of them fails it alike, so the last stands for the rest.
+// targets numbers the calls that the fault can strike. Most calls of an install follow the links of
+// the same few paths, over and over. The last stat of such a walk stands for those on the way,
+// and a look that repeats an earlier one, with no file changed in between, is left out.
 func (f fault) targets(steps []step) (numbers []int) {
-	number := 0
+	number, looked := 0, map[string]bool{}
 	for i, s := range steps {
+		if s.changesFiles() {
+			clear(looked)
+		}
 		if !f.strikes(s) {
 			continue
 		}
-		onTheWay := s.name == "stat" && i+1 < len(steps) && steps[i+1].name == "stat" && filepath.Dir(steps[i+1].path) == s.path
-		if number++; !onTheWay {
-			numbers = append(numbers, number)
+		if number++; (s.name == "stat" || s.name == "readlink") && i > 0 && i+1 < len(steps) {
+			look, next := fmt.Sprint(steps[i-1:i+2]), steps[i+1]
+			if looked[look] || (next.name == "stat" && filepath.Dir(next.path) == s.path) {
+				continue
+			}
+			looked[look] = true
 		}
+		numbers = append(numbers, number)
 	}
 	return numbers
 }
+
+func (s step) changesFiles() bool { return slices.Contains(strings.Fields(changeFiles), s.name) }
 
 // sampled is how many calls of a command each fault strikes without ELYDORA_TEST_ALL=1.
 const sampled = 6
@@ -71,7 +81,8 @@ type trial struct {
 	testenv.Result
 	fault  fault
 	at     step
-	number int // of that call, among those that the fault can strike
+	number int  // of that call, among those that the fault can strike
+	wrote  bool // it came as far as a call that changes a file
 	// The files outside the state folder before the command, and after a run with no fault.
 	before, after map[string]string
 }
@@ -125,7 +136,7 @@ func eachCallInTurn(t *testing.T, prepare func(*testenv.Home) (stdin string), ar
 func (t *trial) strike(chosen int) func(step) unix.Errno {
 	seen := 0
 	return func(s step) unix.Errno {
-		if !t.fault.strikes(s) {
+		if t.wrote = t.wrote || s.changesFiles(); !t.fault.strikes(s) {
 			return 0
 		}
 		if seen++; seen == chosen {

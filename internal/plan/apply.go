@@ -37,14 +37,15 @@ type transaction struct {
 	folders []string // that it made
 }
 
-// Check refuses a plan that would change a read-only file. A rename would get past the mode, but its owner meant it.
+// Check refuses a plan that rests on a guess, or would change a read-only file.
+// A rename would get past the mode, but its owner meant it.
 func (p *Plan) Check() error {
 	for _, f := range p.Changes() {
 		if f.info != nil && f.oldMode&0o200 == 0 && f.mode == f.oldMode {
 			return &ReadOnlyError{Path: f.target}
 		}
 	}
-	return nil
+	return p.fault
 }
 
 // Apply makes all the changes or none: it stages every file, checks that nothing

@@ -47,6 +47,16 @@ type File struct {
 type Plan struct {
 	files   []*File
 	folders []string
+	fault   error // why a decision that the plan rests on may be wrong
+}
+
+// Exists reports whether anything stands at path, within this user's reach. If a fault hides that, the plan is not applied.
+func (p *Plan) Exists(path string) bool {
+	_, err := os.Lstat(path)
+	if err != nil && !missing(err) && !errors.Is(err, fs.ErrPermission) {
+		p.fault = unreadable(path, err)
+	}
+	return err == nil
 }
 
 // Open reads a file, once, following links. The plan is not applied if the file changes afterwards.

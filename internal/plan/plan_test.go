@@ -85,3 +85,16 @@ func TestAHiddenFileStaysOutOfTheDiff(t *testing.T) {
 		t.Errorf("got\n%s%s", program.Diff(), config.Diff())
 	}
 }
+
+func TestAPlanThatCouldNotTellWhetherAFileIsThereIsNotApplied(t *testing.T) {
+	h, p := testenv.New(t), new(Plan)
+	config, err := p.Open(h.Write("config", "old"))
+	h.Must(err)
+	config.Write([]byte("new"), Add)
+	if p.Exists(h.Path("gone")) || !p.Exists(config.Path) || p.Check() != nil {
+		t.Fatal(p.Check())
+	}
+	if p.Exists(h.Path("no\x00name")) || p.Apply() == nil || h.Read("config") != "old" {
+		t.Error("it was applied")
+	}
+}

@@ -88,10 +88,15 @@ func (s *Setup) takeOver(j *wire.Job, ref legacy.Ref) (*state.Agent, error) {
 	agent := &state.Agent{Home: s.Home, Key: old.Key, Identity: old.Identity}
 	// The first Go release, and any with a moved state folder, kept these elsewhere.
 	for name, path := range legacy.HomeAt(s.Machine.Home).ServerFiles(ref) {
-		if data, err := os.ReadFile(path); err == nil && !machine.Exists(agent.Path(name)) {
-			if err := write(j.Plan, state.File{Path: agent.Path(name), Data: data}); err != nil {
-				return nil, err
-			}
+		if !j.Plan.Exists(path) || j.Plan.Exists(agent.Path(name)) {
+			continue
+		}
+		data, err := os.ReadFile(path)
+		if err == nil {
+			err = write(j.Plan, state.File{Path: agent.Path(name), Data: data})
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
 	j.Remarks = append(j.Remarks, fmt.Sprintf("Took over %s from Elydora's SDK, with its key and its server %s.", agent.ID, agent.BaseURL))
@@ -135,7 +140,7 @@ func (s *Setup) adopt(j *wire.Job, agent *state.Agent) error {
 			return err
 		}
 		switch name := filepath.Base(file.Path); {
-		case stored.Old == nil && name == state.HeadFile && machine.Exists(agent.Path(state.JournalFolder)):
+		case stored.Old == nil && name == state.HeadFile && j.Plan.Exists(agent.Path(state.JournalFolder)):
 			continue // a head for an empty chain would hide the loss of the real one
 		case stored.Old == nil:
 		case name == state.KeyFile && strings.TrimSpace(strings.TrimPrefix(string(stored.Old), "\ufeff")) != agent.Key.Seed():

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/plan"
 	"github.com/elydora/elydora-hook/platforms"
 )
@@ -113,7 +112,7 @@ func (j *Job) installFile(layout platforms.File) error {
 
 // retire removes a predecessor's entries from a file that gets none of ours.
 func (j *Job) retire(path string) error {
-	if j.older == nil || !machine.Exists(path) {
+	if j.older == nil || !j.Plan.Exists(path) {
 		return nil
 	}
 	file, err := j.Plan.Open(path)
@@ -169,7 +168,7 @@ func (j *Job) installDocument(layout platforms.File) error {
 	path := j.path(layout.Path, nil)
 	if layout.Fallback != "" {
 		// Making the file would hide all of the one that the host falls back on.
-		if fallback := j.path(layout.Fallback, nil); !machine.Exists(path) && machine.Exists(fallback) {
+		if fallback := j.path(layout.Fallback, nil); !j.Plan.Exists(path) && j.Plan.Exists(fallback) {
 			path = fallback
 		} else if err := j.clear(fallback, layout, (*document).ours); err != nil {
 			return err

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/elydora/elydora-hook/internal/machine"
 	"github.com/elydora/elydora-hook/internal/plan"
 	"github.com/elydora/elydora-hook/internal/quote"
 	"github.com/elydora/elydora-hook/platforms"
@@ -139,7 +138,7 @@ func (j *Job) installScript(stem string, layout platforms.File, event *platforms
 	}
 	at := slices.IndexFunc(extensions, func(extension string) bool { return len(found) > 0 && found[0].Path == stem+extension })
 	if at < 0 {
-		at = slices.IndexFunc(extensions, func(extension string) bool { return !machine.Exists(stem + extension) })
+		at = slices.IndexFunc(extensions, func(extension string) bool { return !j.Plan.Exists(stem + extension) })
 	}
 	if at < 0 {
 		return nil, fmt.Errorf("%s has a %s hook under every name that %s reads; merge two of them", filepath.Dir(stem), event.Name, j.Host.Name)

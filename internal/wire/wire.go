@@ -179,7 +179,7 @@ func (j *Job) path(path platforms.Path, event *platforms.Event) string {
 // activeFiles leaves out the homes that the host does not use here.
 func (j *Job) activeFiles() []platforms.File {
 	files := slices.DeleteFunc(slices.Clone(j.config.Files), func(f platforms.File) bool {
-		return f.Optional && !j.machine.Moved(f.Path) && !machine.Exists(filepath.Dir(j.path(f.Path, nil)))
+		return f.Optional && !j.machine.Moved(f.Path) && !j.Plan.Exists(filepath.Dir(j.path(f.Path, nil)))
 	})
 	if len(files) == 0 {
 		return j.config.Files[:1]
