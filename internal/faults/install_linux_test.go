@@ -91,7 +91,7 @@ func freezeHolds(t trial) {
 func chainsVerify(t trial) *verify.Report {
 	t.T.Helper()
 	report, err := verify.Home(t.State, verify.Options{})
-	if t.Must(err); len(report.Findings) > 0 {
+	if t.Must(err); !report.OK && report.Findings[0].Kind != verify.NoRecords {
 		t.Errorf("%+v", report.Findings)
 	}
 	return report

@@ -33,11 +33,11 @@ const (
 )
 
 var allFaults = []fault{
-	{name: "I/O error", errno: unix.EIO},
-	{name: "no space", errno: unix.ENOSPC, calls: takeSpace},
+	{name: "killed", errno: unix.EIO, calls: changeFiles, kill: true},
 	{name: "no space from then on", errno: unix.ENOSPC, calls: takeSpace, lasting: true},
 	{name: "no permission", errno: unix.EACCES, calls: "open create mkdir link rename unlink chmod"},
-	{name: "killed", errno: unix.EIO, calls: changeFiles, kill: true},
+	{name: "no space", errno: unix.ENOSPC, calls: takeSpace},
+	{name: "I/O error", errno: unix.EIO},
 }
 
 func (f fault) strikes(s step) bool {
@@ -126,7 +126,7 @@ func eachCallInTurn(t *testing.T, prepare func(*testenv.Home) (stdin string), ar
 				check(tr)
 			}
 		}
-		if t.Logf("%s: %d of %d calls", f.name, struck, len(targets)); struck == 0 {
+		if t.Logf("%s, %s: %d of %d calls", t.Name(), f.name, struck, len(targets)); struck == 0 {
 			t.Errorf("%s struck no call", f.name)
 		}
 	}
