@@ -72,7 +72,7 @@ func (c *cli) export(cmd *cobra.Command, flags *exportFlags) error {
 	defer q.Close()
 	if flags.output != "" && flags.output != "-" {
 		q.ShowProgress(c.stderr)
-		return export.ToFile(flags.output, func(out io.Writer) error { return write(out, q) })
+		return c.toFile(flags.output, func(out io.Writer) error { return write(out, q) })
 	}
 	out := c.stdoutBesideProgress(q)
 	if flags.format == "jsonl" && ui.IsTerminal(c.stdout) {

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/elydora/elydora-hook/internal/bundle"
-	"github.com/elydora/elydora-hook/internal/export"
 	"github.com/elydora/elydora-hook/internal/query"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
@@ -47,7 +46,7 @@ func (c *cli) exportBundle(cmd *cobra.Command, flags *exportFlags) error {
 	if toStdout {
 		err = write(c.stdout)
 	} else {
-		err = export.ToFile(flags.output, write)
+		err = c.toFile(flags.output, write)
 	}
 	switch {
 	case err != nil:

@@ -87,3 +87,17 @@ func TestSudoLeavesNothingInAPersonsHome(t *testing.T) {
 func TestCheckTakesNoFlagForPartOfAQuotedLine(t *testing.T) {
 	wantSaid(t, testenv.New(t).Run("check", "git push --force", "--dir", "api"), 1, "put the flags first")
 }
+
+func TestOutputNeverReplacesAKey(t *testing.T) {
+	t.Parallel()
+	h := testenv.New(t)
+	h.Shell("s", "ls")
+	key := h.Agent("claudecode").Path("private.key")
+	before := h.Read(key)
+	for _, args := range [][]string{{"export"}, {"export", "--format", "bundle"}, {"report"}} {
+		testenv.Says(t, h.Run(append(args, "-o", key)...), 1, "in the state folder")
+	}
+	if h.Read(key) != before {
+		t.Error("the key was replaced")
+	}
+}

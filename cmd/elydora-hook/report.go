@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/elydora/elydora-hook/internal/export"
 	"github.com/elydora/elydora-hook/internal/report"
 	"github.com/elydora/elydora-hook/internal/ui"
 )
@@ -52,7 +51,7 @@ func (c *cli) report(cmd *cobra.Command, flags *filterFlags, output string) erro
 	if page.SetProof(proof); output == "-" {
 		return page.Write(c.stdout)
 	}
-	if err := export.ToFile(output, page.Write); err != nil {
+	if err := c.toFile(output, page.Write); err != nil {
 		return err
 	}
 	c.printf("Wrote %s: %s. %s\n", ui.Line(output), ui.Count(len(page.Calls), "call"), proof.Verdict())

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/elydora/elydora-hook/internal/export"
+	"github.com/elydora/elydora-hook/internal/where"
+)
+
+// toFile writes a command's output anywhere but in the state folder, where it could replace a key or a journal.
+func (c *cli) toFile(path string, write func(io.Writer) error) error {
+	home, err := c.home()
+	if err != nil {
+		return err
+	}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	var disk where.Disk
+	if where.Inside(disk.Real(where.Abs(absolute, "")), disk.Real(where.Abs(home.Dir, ""))) {
+		return fmt.Errorf("%s is in the state folder, which holds your keys and records; choose a place outside %s", path, home.Dir)
+	}
+	return export.ToFile(path, write)
+}
