@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/deliver"
@@ -16,6 +17,7 @@ import (
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/internal/ui"
+	"github.com/elydora/elydora-hook/internal/verify"
 )
 
 const lockPatience = 10 * time.Second
@@ -60,6 +62,8 @@ func Agent(agent *state.Agent, options Options) (*Plan, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case p.Records == 0 && agent.Fault == nil && slices.ContainsFunc(p.Check.Findings, unreadable):
+		return nil, errors.New(`not all of it can be read, so nothing was pruned; see "elydora-hook verify"`)
 	case p.Records == 0 && (!p.Check.OK || agent.Fault != nil):
 		return p, nil // a payload that no record names may be all that is left of one
 	case agent.Fault != nil:
@@ -86,6 +90,8 @@ func Agent(agent *state.Agent, options Options) (*Plan, error) {
 	p.Payloads, p.Bytes = loose.payloads(), p.Bytes+loose.bytes()
 	return p, nil
 }
+
+func unreadable(finding verify.Remark) bool { return finding.Kind == verify.Unreadable }
 
 // sign appends the prune record, in a new segment if the open one is to be cut.
 func (p *Plan) sign(before time.Time) error {
