@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/ed25519"
 	"fmt"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -41,7 +42,11 @@ func longJournal(b *bench) {
 		fmt.Sprintf("%.0f against %.0f a second", rate, bare))
 	memoryRow("The same", samples{verify}, 100)
 
-	s := inTurns(callRounds, b.typical(long), b.typical(b.install()))
+	// One file for both programs: how a copy lies in the page cache moves its time by more than the journal could.
+	fresh := b.install()
+	must(os.Remove(long.state.Program()))
+	must(os.Link(fresh.state.Program(), long.state.Program()))
+	s := inTurns(callRounds, b.typical(long), b.typical(fresh))
 	ratioRow("A typical call"+at+", against a new journal", s[0].median(), s[1].median(), 1.1)
 }
 

@@ -23,10 +23,11 @@ var groups = []struct {
 	{"tripwires", tripwires},
 	{"large", largeInput},
 	{"parallel", parallelCalls},
+	{"journal", longJournal},
+	// These hold a server's records in this process, which would count towards any later peak of memory.
 	{"connected", connectedCall},
 	{"drain", drain},
 	{"remote", remoteFreeze},
-	{"journal", longJournal},
 }
 
 func main() {

@@ -69,3 +69,5 @@ func uninterrupted(call func() error) error {
 		}
 	}
 }
+
+func hasEnded(pid int) bool { return pid > 0 && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

@@ -140,3 +140,14 @@ func lock(f *os.File, wait bool) error {
 	}
 	return err
 }
+
+func hasEnded(pid int) bool {
+	process, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return errors.Is(err, windows.ERROR_INVALID_PARAMETER) // there is no such process
+	}
+	defer func() { _ = windows.CloseHandle(process) }()
+	// A process that has ended can still be opened while anyone holds a handle to it.
+	event, err := windows.WaitForSingleObject(process, 0)
+	return err == nil && event == windows.WAIT_OBJECT_0
+}

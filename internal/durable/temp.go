@@ -2,12 +2,10 @@ package durable
 
 import (
 	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 )
 
 // TempPrefix starts the name of a file that is still being written. A crash can leave one behind.
@@ -28,13 +26,4 @@ func RemoveAbandoned(dir string) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-}
-
-func hasEnded(pid int) bool {
-	process, err := os.FindProcess(pid)
-	if err != nil {
-		return !errors.Is(err, os.ErrPermission) // only Windows looks for it here
-	}
-	defer func() { _ = process.Release() }()
-	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }

@@ -1,4 +1,4 @@
-package durable_test
+package durable
 
 import (
 	"os"
@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
-
-	"github.com/elydora/elydora-hook/internal/durable"
 )
 
 func TestOnlyTheTemporaryFilesOfEndedProcessesAreRemoved(t *testing.T) {
@@ -15,17 +13,17 @@ func TestOnlyTheTemporaryFilesOfEndedProcessesAreRemoved(t *testing.T) {
 	if err := ended.Run(); err != nil {
 		t.Fatal(err)
 	}
-	dir, pid := t.TempDir(), strconv.Itoa(ended.Process.Pid)
+	dir, pid := scratch(t), strconv.Itoa(ended.Process.Pid)
 	for path, stays := range map[string]bool{
-		durable.TempName(dir):                           true,
-		filepath.Join(dir, pid+"-notes"):                true,
-		filepath.Join(dir, durable.TempPrefix+pid):      true,
-		filepath.Join(dir, durable.TempPrefix+pid+"-A"): false,
+		TempName(dir):                           true,
+		filepath.Join(dir, pid+"-notes"):        true,
+		filepath.Join(dir, TempPrefix+pid):      true,
+		filepath.Join(dir, TempPrefix+pid+"-A"): false,
 	} {
 		if err := os.WriteFile(path, nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		durable.RemoveAbandoned(dir)
+		RemoveAbandoned(dir)
 		if _, err := os.Lstat(path); (err == nil) != stays {
 			t.Errorf("%s: %v", path, err)
 		}
