@@ -83,6 +83,7 @@ func (s *stream) prepare(ctx context.Context) (position remote.Position, err err
 	if s.keys, err = receipt.Keys(s.agent); err == nil && len(s.keys) == 0 {
 		err = s.fetchKeys(ctx)
 	}
+	s.keys = receipt.Bulk(s.keys)
 	return position, err
 }
 
