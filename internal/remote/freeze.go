@@ -83,7 +83,10 @@ func Freezes(home *state.Home, agentIDs ...string) (all []Freeze) {
 	}
 	for _, id := range agentIDs {
 		if f, ok := inherited(home, id); ok && !slices.ContainsFunc(all, func(f Freeze) bool { return f.Agent == id }) {
-			_, _ = f.Impose(home) // so that it outlasts the identity; until then it is found here again
+			// Stored, it outlasts the identity. Under a host that is only a guess it would hide this one and stop nothing.
+			if live, _ := home.LiveID(f.Host); f.KeyID != "" || live == id {
+				_, _ = f.Impose(home) // until that works, it is found here again
+			}
 			all = append(all, f)
 		}
 	}

@@ -82,8 +82,7 @@ func (a *Agent) Files() []File {
 func (h *Home) Agent(id string) *Agent {
 	a := &Agent{Home: h, Identity: Identity{ID: id}}
 	if a.Fault = a.load(); a.Host == "" {
-		// An id that we made starts with the host.
-		a.Host, _, _ = strings.Cut(id, "-")
+		a.Host = h.hostOf(id)
 	}
 	return a
 }

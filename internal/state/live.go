@@ -50,12 +50,9 @@ func (a *Agent) IsLive() bool {
 }
 
 func (h *Home) liveIDs() (ids []string) {
-	entries, _ := os.ReadDir(h.Path(hostsFolder))
-	for _, entry := range entries {
-		if host, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
-			if id, err := h.LiveID(host); err == nil && CheckAgentID(id) == nil && !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
+	for _, host := range h.hostsWithAFile() {
+		if id, err := h.LiveID(host); err == nil && CheckAgentID(id) == nil && !slices.Contains(ids, id) {
+			ids = append(ids, id)
 		}
 	}
 	return ids
@@ -152,4 +149,26 @@ func (a *Agent) Vanished() (id string) {
 		return ""
 	}
 	return live.Vanished
+}
+
+// hostOf finds the host of an identity whose own file cannot be read. Failing
+// all else it guesses, since an id that we made starts with the host.
+func (h *Home) hostOf(id string) string {
+	for _, host := range h.hostsWithAFile() {
+		if live, err := h.LiveID(host); err == nil && live == id {
+			return host
+		}
+	}
+	guess, _, _ := strings.Cut(id, "-")
+	return guess
+}
+
+func (h *Home) hostsWithAFile() (hosts []string) {
+	entries, _ := os.ReadDir(h.Path(hostsFolder))
+	for _, entry := range entries {
+		if host, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
 }
