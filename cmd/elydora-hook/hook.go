@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -20,6 +21,9 @@ import (
 func runHook(program string, args []string) int {
 	// Kimi Code sends SIGTERM to its last hook as it exits. The record is finished first; every wait here has a deadline.
 	signal.Ignore(syscall.SIGTERM)
+	// A hook soon exits, so it collects garbage only when memory runs high.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(300 << 20)
 	e := parseEntry(args)
 	setup := hooks.Config{Name: state.ProgramName, Args: append([]string{program}, e.args...)}
 	home, err := e.home(program)
