@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,8 @@ func destinationSet(home *state.Home, settings *config.Config) bool {
 }
 
 func (c *cli) sender(home *state.Home) *deliver.Sender {
+	// A sender mostly waits. Handing its short tasks between cores costs more than they do, and takes a core from the agent.
+	runtime.GOMAXPROCS(1)
 	return &deliver.Sender{Home: home, Destinations: func() []deliver.Destination { return c.destinations(home) }}
 }
 

@@ -151,6 +151,37 @@ func TestClockTenMinutesOff(t *testing.T) {
 	}
 }
 
+func TestWhatWasSignedAheadIsSignedAgainWhenItNoLongerFits(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		upset func(*rig)
+		extra int // submits that the upset itself costs
+	}{
+		"another writer": {func(r *rig) { r.server.Inject(onSubmits(standin.None, standin.OtherWriter)) }, 1},
+		"a slow answer": {func(r *rig) {
+			r.server.Inject(func(request standin.Request) standin.Fault {
+				if request.IsSubmit() {
+					time.Sleep(1200 * time.Millisecond)
+				}
+				return standin.None
+			})
+		}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := connected(t)
+			r.seed(4)
+			c.upset(r)
+			r.OK("sync")
+			r.checkServer(r.Chain(host))
+			r.want("no submit is wasted", len(r.requests(standin.Request.IsSubmit)) == 4+c.extra)
+			acks := r.acks()
+			for n, ack := range acks[1:] {
+				r.want("no envelope is stale", ack.SentAt >= acks[n].Receipt.ReceivedAt-time.Second.Milliseconds())
+			}
+		})
+	}
+}
+
 func TestHangIsOutlasted(t *testing.T) {
 	r := connected(t)
 	r.server.Inject(onSubmits(standin.Hang))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/elydora/elydora-hook/internal/deliver"
 	"github.com/elydora/elydora-hook/internal/elydora"
+	"github.com/elydora/elydora-hook/internal/headroom"
 	"github.com/elydora/elydora-hook/internal/receipt"
 	"github.com/elydora/elydora-hook/internal/record"
 	"github.com/elydora/elydora-hook/internal/remote"
@@ -34,7 +35,10 @@ func (s *stream) newKeeper(ledger *receipt.Ledger, sent func(int64)) *keeper {
 
 // start must follow a wait that returned nil.
 func (k *keeper) start(ctx context.Context, r *record.Record, ack receipt.Ack) {
-	k.busy.Go(func() { k.err = k.keep(ctx, r, ack) })
+	k.busy.Go(func() {
+		headroom.Grow()
+		k.err = k.keep(ctx, r, ack)
+	})
 }
 
 func (k *keeper) wait() error {

@@ -102,29 +102,32 @@ func (s *stream) sendAll(ctx context.Context, position remote.Position, upTo int
 
 	k := s.newKeeper(position.Ledger, sent)
 	defer func() { err = cmp.Or(k.close(), err, k.doubt) }()
-	for r, err := range deliver.Records(s.agent, position.Seq, upTo) {
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+	ahead := s.newPacker(deliver.Records(s.agent, position.Seq, upTo))
+	defer ahead.close()
+	for {
+		p, err := ahead.take()
+		if p == nil {
 			return err
 		}
-		ack, err := s.sendOne(requests, r, k.wait)
+		if err := cmp.Or(ctx.Err(), s.seal(p, s.head)); err != nil {
+			return err
+		}
+		ahead.start(p.envelope.ChainHash)
+		ack, err := s.sendOne(requests, p, k.wait)
 		if err != nil {
 			return err
 		}
 		s.head = ack.ChainHash
-		k.start(requests, r, ack)
+		k.start(requests, p.record, ack)
 	}
-	return nil
 }
 
 // sendOne returns an ack that is not yet verified. It acts on no answer until the record before is known to be stored.
-func (s *stream) sendOne(ctx context.Context, r *record.Record, before func() error) (receipt.Ack, error) {
+func (s *stream) sendOne(ctx context.Context, p *parcel, before func() error) (ack receipt.Ack, err error) {
+	r := p.record
 	for corrections := 0; ; corrections++ {
-		envelope, err := s.signer.Wrap(r, s.head, s.client.Now())
-		if err != nil {
-			return receipt.Ack{}, deliver.Lasting(`record %d cannot be sent: %v; run "elydora-hook verify"`, r.Seq(), err)
-		}
-		ack := ackOf(r, envelope)
-		ack.Receipt, err = s.client.Submit(ctx, envelope)
+		ack = ackOf(r, p.envelope)
+		ack.Receipt, err = s.client.Submit(ctx, p.envelope)
 		if earlier := before(); earlier != nil {
 			return ack, earlier
 		}
@@ -154,6 +157,10 @@ func (s *stream) sendOne(ctx context.Context, r *record.Record, before func() er
 			return ack, err
 		}
 		if corrections == maxCorrections {
+			return ack, err
+		}
+		p.envelope = nil // its nonce is spent
+		if err := s.seal(p, s.head); err != nil {
 			return ack, err
 		}
 	}
