@@ -18,7 +18,10 @@ func answerTo(t *testing.T, entry hooks.SupportEntry, d hooks.Decision) string {
 	app := hooks.New(hooks.Config{})
 	app.Use(func(hooks.Handler) hooks.Handler { return says(d) })
 	answer := hookstest.Feed(t, app, entry.Platform, entry.Event, shellCall)
-	if out := answer.Stdout; len(out) > 0 && (!json.Valid(out) || bytes.Count(out, []byte("\n")) != 1) {
+	plain := d.Context != "" && platforms.Lookup(entry.Platform).Event(entry.Event).Context.Plain
+	if out := answer.Stdout; plain {
+		equal(t, "the context as it is", string(out), d.Context+"\n")
+	} else if len(out) > 0 && (!json.Valid(out) || bytes.Count(out, []byte("\n")) != 1) {
 		t.Errorf("%s %s: stdout is not one line of JSON: %q", entry.Platform, entry.Event, out)
 	}
 	return text(answer)
@@ -72,9 +75,9 @@ func TestAnAnswerThatTheHostLacksIsReported(t *testing.T) {
 	app := hooks.New(hooks.Config{Logger: log})
 	app.OnPrompt(says(hooks.Ask("Q")))
 	app.OnPreToolUse(says(hooks.AddContext("C")))
-	hookstest.Feed(t, app, "copilot", "userPromptSubmitted", "{}")
+	hookstest.Feed(t, app, "kiroide", "UserPromptSubmit", "{}")
 	hookstest.Feed(t, app, "gemini", "BeforeTool", "{}")
-	equal(t, "log", log.infos, "copilot userPromptSubmitted: the host cannot deny here\ngemini BeforeTool: the host cannot add context here\n")
+	equal(t, "log", log.infos, "kiroide UserPromptSubmit: the host cannot deny here\ngemini BeforeTool: the host cannot add context here\n")
 }
 
 func TestNeutralHandlersRunOnEveryHostThatHasTheEvent(t *testing.T) {
@@ -123,6 +126,8 @@ func TestAStopTellsWhetherItWasDeniedBefore(t *testing.T) {
 	})
 	for name, want := range map[string]bool{
 		"claudecode/Stop-done": true, "claudecode/Stop-active": false, "gemini/AfterAgent-done": true, "gemini/AfterAgent-active": false,
+		"antigravity/Stop-done.derived": true, "antigravity/Stop-active.derived": false,
+		"copilot/agentStop-active.derived": false, "grok/Stop-active.derived": false,
 	} {
 		equal(t, name, strings.Contains(text(hookstest.FeedFixture(t, app, "../fixtures/golden/"+name+".fixture")), "go on"), want)
 	}

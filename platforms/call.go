@@ -51,7 +51,7 @@ const (
 )
 
 // Fields say where a host's payloads keep the facts of a [Call]. Each is a list
-// of gjson paths, of which the first that holds a value counts.
+// of gjson paths, of which the first that holds a value counts. A prompt is all the texts found, a line each.
 type Fields struct {
 	Event, Session, ParentSession, Subagent, Dir, Prompt []string
 	Tool, CallID, Input, Result                          []string
@@ -91,7 +91,7 @@ func (h *Host) Read(event *Event, payload *Payload) Call {
 	f.readInput(&c)
 	switch event.Phase {
 	case Prompt:
-		c.Prompt = payload.text(f.Prompt)
+		c.Prompt = strings.Join(payload.list(f.Prompt), "\n")
 	case Stop:
 		c.Continued = slices.ContainsFunc(f.Continued, payload.shows)
 	case PostTool:

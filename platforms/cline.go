@@ -28,6 +28,7 @@ func cline() Host {
 			Rewrite: says(`{"overrideInput":"$value"}`), Context: context,
 		},
 		Event{Name: "PostToolUse", Alias: "tool_result", Phase: PostTool, Pass: pass, Context: context},
+		Event{Name: "UserPromptSubmit", Alias: "prompt_submit", Phase: Prompt, Pass: pass},
 		Event{Name: "TaskStart", Alias: "agent_start", Phase: SessionStart, Pass: pass},
 		Event{Name: "TaskComplete", Alias: "agent_end", Phase: Stop, Pass: pass},
 		Event{Name: "SessionShutdown", Phase: SessionEnd, Pass: pass},

@@ -84,6 +84,8 @@ type File struct {
 	List []string
 	// Group is the JSON object whose "hooks" hold a handler. Without it handlers stand in the list.
 	Group string
+	// Ungrouped lists the events whose handlers stand in the list all the same.
+	Ungrouped []string
 	// Handler is the JSON of an entry, with "{command}" for a shell's command line.
 	// Exec is the form that needs no shell, with "{program}" and "{args}".
 	Handler, Exec string

@@ -9,10 +9,11 @@ func copilot() Host {
 		Event: []string{"hook_event_name"}, Session: []string{"sessionId", "session_id"},
 		ParentSession: []string{"parentAgentId"}, Subagent: []string{"agentId"}, Dir: []string{"cwd"}, Prompt: []string{"prompt"},
 		Tool: []string{"toolName", "tool_name"}, Input: []string{"toolArgs", "tool_input"},
-		Result:  []string{"toolResult", "tool_result", "error"},
-		Readers: []string{"view", "grep", "glob", "rg", "Read"},
-		Writers: []string{"create", "edit", "apply_patch", "Write", "Edit"},
-		Failure: []Sign{{"toolResult.resultType", "failure"}},
+		Result:    []string{"toolResult", "tool_result", "error"},
+		Readers:   []string{"view", "grep", "glob", "rg", "Read"},
+		Writers:   []string{"create", "edit", "apply_patch", "Write", "Edit"},
+		Continued: has("stop_hook_active"),
+		Failure:   []Sign{{"toolResult.resultType", "failure"}},
 		ExitCode: []Sign{
 			{"toolResult.textResultForLlm", " with exit code "}, {"tool_result.text_result_for_llm", " with exit code "},
 		},
@@ -29,9 +30,9 @@ func copilot() Host {
 		},
 		Event{Name: "postToolUse", Phase: PostTool, Context: context},
 		Event{Name: "postToolUseFailure", Phase: PostTool, Failure: true},
-		Event{Name: "userPromptSubmitted", Phase: Prompt},
-		Event{Name: "agentStop", Phase: Stop},
-		Event{Name: "sessionStart", Phase: SessionStart},
+		Event{Name: "userPromptSubmitted", Phase: Prompt, Deny: says(blockJSON), Context: context},
+		Event{Name: "agentStop", Phase: Stop, Deny: says(blockJSON)},
+		Event{Name: "sessionStart", Phase: SessionStart, Context: context},
 		Event{Name: "sessionEnd", Phase: SessionEnd},
 	)
 	return h

@@ -14,7 +14,10 @@ func droid() Host {
 	pre.Approve, pre.Rewrite, pre.EndTurn = says(approveJSON), says(rewriteJSON), says(endTurnJSON)
 	post.Context = says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON).untried(), says(contextJSON).untried())...)
+	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
+	// Only the interactive UI sends this event.
+	prompt := h.First(Prompt)
+	prompt.Deny.Untried, prompt.Context.Untried = true, true
 	return h
 }
 

@@ -12,11 +12,12 @@ func grok() Host {
 		Event: []string{"hookEventName"}, Session: []string{"sessionId"}, Subagent: []string{"subagentType"},
 		Dir: []string{"cwd", "workspaceRoot"}, Prompt: []string{"prompt"},
 		Tool: []string{"toolName"}, CallID: []string{"toolUseId"}, Input: []string{"toolInput"},
-		Result:   []string{"toolResult", "error"},
-		Commands: []string{"tool_input.command"},
-		Paths:    []string{"target_file", "target_directory", "tool_input.path"},
-		Readers:  []string{"read_file", "list_dir", "grep"},
-		Writers:  []string{"write", "search_replace", "apply_patch"},
+		Result:    []string{"toolResult", "error"},
+		Commands:  []string{"tool_input.command"},
+		Paths:     []string{"target_file", "target_directory", "tool_input.path"},
+		Readers:   []string{"read_file", "list_dir", "grep"},
+		Writers:   []string{"write", "search_replace", "apply_patch"},
+		Continued: has("stopHookActive"),
 	}
 	// A file tool that failed is an ordinary result, whose one key names the cause. A search that finds nothing exits 1.
 	h.Fields.Failure = has(
@@ -29,7 +30,7 @@ func grok() Host {
 	pre.Deny, pre.Rewrite, pre.Context = exitDeny(refuseJSON), says(rewriteJSON), says(contextJSON)
 	post.Deny, post.Context = exitDeny(""), says(contextJSON)
 
-	h.add(turnEvents(Reply{}, Reply{})...)
+	h.add(turnEvents(says(blockJSON), Reply{})...)
 	return h
 }
 

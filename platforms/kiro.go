@@ -3,6 +3,7 @@ package platforms
 // kiro is the IDE, and the CLI's v3 engine. They run the same file and send the same fields.
 func kiro(name, version, sharedWith string) Host {
 	h := Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(""), false)}
+	h.add(kiroTurnEvents("UserPromptSubmit", "Stop", "SessionStart")...)
 	for i := range h.Events {
 		h.Events[i].SharedWith = sharedWith
 	}
@@ -12,6 +13,16 @@ func kiro(name, version, sharedWith string) Host {
 	h.Fields.ExitCode = []Sign{{"tool_response", "\nExit Code: "}}
 	h.Fields.Unreported = []ToolKind{ReadTool, WriteTool, OtherTool}
 	return h
+}
+
+// kiroTurnEvents have no deny. A refused prompt is sent all the same (https://github.com/kirodotdev/Kiro/issues/11050),
+// and no stop says that it follows a denied one, so a handler would never let the agent rest.
+func kiroTurnEvents(prompt, stop, start string) []Event {
+	return []Event{
+		{Name: prompt, Phase: Prompt, Context: Reply{Plain: true}},
+		{Name: stop, Phase: Stop},
+		{Name: start, Phase: SessionStart, Context: Reply{Plain: true}},
+	}
 }
 
 func kiroIDE() Host {
@@ -27,6 +38,7 @@ func kiroCLI() Host {
 	h.Marks = [][]Sign{has("tool_tags")}
 	// The older engines take their hooks from an agent's file, under these names.
 	h.add(Event{Name: "preToolUse", Phase: PreTool, Deny: exitDeny("")}, Event{Name: "postToolUse", Phase: PostTool})
+	h.add(kiroTurnEvents("userPromptSubmit", "stop", "agentSpawn")...)
 	h.Fields.Failure = []Sign{{"tool_response.success", "false"}}
 	h.Fields.ExitCode = append(h.Fields.ExitCode, Sign{"tool_response.items.0.Json.exit_status", "exit status: "})
 	return h
@@ -34,7 +46,7 @@ func kiroCLI() Host {
 
 func kiroIDEConfig(system string) Config {
 	file := File{
-		Path: "~/.kiro/hooks/{name}.json", Format: JSON, Events: []string{"PreToolUse", "PostToolUse"},
+		Path: "~/.kiro/hooks/{name}.json", Format: JSON, Events: []string{"PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop", "SessionStart"},
 		Base: `{"version":"v1"}`, List: []string{"hooks"}, Shell: onWindows(system, Cmd, Sh),
 		Handler: `{"name":"{name}-{role}","trigger":"{event}","action":{"type":"command","command":"{command}"},"timeout":10}`,
 	}
@@ -54,8 +66,9 @@ func kiroCLIConfig(system string) Config {
 	c.Files[0].YieldsTo = "kiroide"
 	// The agent keeps the name that Elydora's SDKs gave it, which users have in their scripts.
 	c.Files = append(c.Files, File{
-		Path: "${KIRO_AGENT_CONFIG_DIR:-~/.kiro/agents}/{name}-audit.json", Format: JSON, Events: []string{"preToolUse", "postToolUse"},
-		Base: `{"name":"{name}-audit","tools":["*"],"includeMcpJson":true}`, List: []string{"hooks", "{event}"},
+		Path: "${KIRO_AGENT_CONFIG_DIR:-~/.kiro/agents}/{name}-audit.json", Format: JSON,
+		Events: []string{"preToolUse", "postToolUse", "userPromptSubmit", "stop", "agentSpawn"},
+		Base:   `{"name":"{name}-audit","tools":["*"],"includeMcpJson":true}`, List: []string{"hooks", "{event}"},
 		Handler: `{"matcher":"*","command":"{command}","timeout_ms":10000}`, Shell: c.Files[0].Shell,
 	})
 	c.Legacy = []Path{"~/.kiro/settings.json", "~/.kiro/hooks/elydora-audit.json"}

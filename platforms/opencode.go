@@ -10,7 +10,7 @@ func openCode() Host {
 	h.Fields = Fields{
 		Event: []string{"0.event.type"}, Session: []string{"0.sessionID", properties + "sessionID"},
 		ParentSession: []string{"2.parentID", "1.parentID"}, Dir: []string{"2.directory", "1.directory"},
-		Prompt: []string{"1.parts.0.text"},
+		Prompt: []string{"1.parts.#.text"},
 		Tool:   []string{"0.tool", part + "tool"}, CallID: []string{"0.callID", part + "callID"},
 		Input: []string{"0.args", "1.args", part + "state.input"}, Result: []string{part + "state.error", "1"},
 		Readers: []string{"read", "grep", "glob", "list"}, Writers: []string{"write", "edit", "multiedit", "apply_patch", "patch"},
@@ -21,9 +21,11 @@ func openCode() Host {
 		pluginPost("tool.execute.after"),
 		// A tool that throws shows only as an event, which the plugin picks out of the stream.
 		Event{Name: "event", Alias: "message.part.updated", Phase: PostTool, Failure: true},
-		Event{Name: "chat.message", Phase: Prompt},
+		Event{Name: "chat.message", Phase: Prompt, Deny: says(refuseJSON)},
 		Event{Name: "session.idle", Phase: Stop},
 		Event{Name: "session.created", Phase: SessionStart},
+		// OpenCode says only that it is closing. The plugin tells that once for each session it has seen.
+		Event{Name: "dispose", Phase: SessionEnd},
 	)
 	return h
 }

@@ -14,7 +14,7 @@ func pi() Host {
 	h.add(
 		pluginPre("tool_call"),
 		pluginPost("tool_result"),
-		Event{Name: "input", Phase: Prompt},
+		Event{Name: "input", Phase: Prompt, Deny: says(refuseJSON)},
 		Event{Name: "agent_end", Phase: Stop},
 		Event{Name: "session_start", Phase: SessionStart},
 		Event{Name: "session_shutdown", Phase: SessionEnd},

@@ -12,7 +12,6 @@ func qwen() Host {
 	post.Context = says(contextJSON)
 
 	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
-	h.First(Prompt).Context.Untried = true
 	return h
 }
 

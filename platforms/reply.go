@@ -19,12 +19,14 @@ type Reply struct {
 	Exit int
 	// Stderr sends the reason there too.
 	Stderr bool
+	// Plain prints the context on stdout as it is, for a host that reads no JSON.
+	Plain bool
 	// Untried marks an answer that was not seen to work, on a host that was otherwise run.
 	Untried bool
 }
 
 // Offered reports whether the host has this answer.
-func (r Reply) Offered() bool { return r.JSON != "" || r.Exit != 0 }
+func (r Reply) Offered() bool { return r.JSON != "" || r.Exit != 0 || r.Plain }
 
 func (r Reply) untried() Reply {
 	r.Untried = true
@@ -51,6 +53,9 @@ func (e *Event) Encode(d Decision) Answer {
 		}
 		if r.JSON != "" {
 			a.Stdout = merge(a.Stdout, r.JSON, &blanks{value, e.Name})
+		}
+		if r.Plain {
+			a.Stdout = []byte(d.Context)
 		}
 		if r.Stderr {
 			a.Stderr = []byte(d.Reason + "\n")

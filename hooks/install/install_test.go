@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -15,12 +16,27 @@ import (
 	"github.com/elydora/elydora-hook/platforms"
 )
 
-func TestAProgramInstallsItselfBesideOurs(t *testing.T) {
+func build(t *testing.T) string {
 	program := filepath.Join(t.TempDir(), "built-as.exe")
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", program, "./testdata/nopush").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	h := testenv.New(t)
+	return program
+}
+
+func TestAtATerminalAnUnknownWordIsNoEvent(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs util-linux's script for a terminal")
+	}
+	h, program := testenv.New(t), build(t)
+	testenv.Says(t, h.Exec(nil, testenv.Need(t, "script"), "-qec", "'"+program+"' instal", os.DevNull), 1, `there is no command "instal"`)
+	if piped := h.Exec(strings.NewReader("{}"), program, "instal"); piped != (testenv.Result{}) {
+		t.Error("from a host it is an unknown event, which passes:", piped)
+	}
+}
+
+func TestAProgramInstallsItselfBesideOurs(t *testing.T) {
+	h, program := testenv.New(t), build(t)
 	run := func(exit int, args ...string) string {
 		t.Helper()
 		result := h.Exec(nil, program, args...)
@@ -51,6 +67,13 @@ func TestAProgramInstallsItselfBesideOurs(t *testing.T) {
 	settings := gjson.Get(h.Read(".claude/settings.json"), "hooks")
 	if settings.Get("PostToolUse.#").Int() != 1 || settings.Get("Stop.#").Int() != 1 || !strings.HasPrefix(h.Read(codexConfig), "\ufeffnotify = ") {
 		t.Errorf("exactly the handled events must be wired: %s\n%s", settings, h.Read(codexConfig))
+	}
+	antigravity := gjson.Get(h.Read(".gemini/config/hooks.json"), "no-push")
+	if !antigravity.Get("Stop.0.command").Exists() || !antigravity.Get("PreToolUse.0.hooks.0.command").Exists() {
+		t.Errorf("Antigravity takes a group only under a tool event: %s", antigravity)
+	}
+	if kiro := h.Read(".kiro/hooks/no-push.json") + h.Read(".kiro/agents/no-push-audit.json"); !strings.Contains(kiro, `"Stop"`) || !strings.Contains(kiro, `"stop"`) {
+		t.Errorf("both of Kiro's engines must get the stop: %s", kiro)
 	}
 	guard := settings.Get("PreToolUse.1.hooks.0")
 	denied := h.Exec(strings.NewReader(h.ShellPayload("s", "git push")), guard.Get("command").Str, guard.Get("args.0").Str, guard.Get("args.1").Str)

@@ -97,6 +97,13 @@ func (d *document) list(event *platforms.Event) edit.Path {
 	return edit.At(keys...)
 }
 
+func (d *document) group(event *platforms.Event) string {
+	if slices.Contains(d.layout.Ungrouped, event.Name) {
+		return ""
+	}
+	return d.layout.Group
+}
+
 // slots lists every handler: where the host looks for them, and under "hooks", where Elydora's SDKs put them.
 func (d *document) slots() (slots []slot) {
 	roots := [][]string{{"hooks"}}
@@ -208,14 +215,14 @@ func (d *document) fits(s slot, e entry) bool {
 	}
 	// A group that is shared with others will do only if it matches every tool.
 	matcher := s.outer.Get("matcher").Str
-	return s.alone || d.layout.Group != "" && (matcher == "" || matcher == "*" || matcher == ".*")
+	return s.alone || d.group(e.event) != "" && (matcher == "" || matcher == "*" || matcher == ".*")
 }
 
 func (d *document) place(entries []entry, kept map[int]slot) error {
 	for i, e := range entries {
 		item := e.handler
-		if d.layout.Group != "" {
-			item, _ = sjson.SetRawBytes([]byte(d.layout.Group), "hooks", []byte("["+string(e.handler)+"]"))
+		if group := d.group(e.event); group != "" {
+			item, _ = sjson.SetRawBytes([]byte(group), "hooks", []byte("["+string(e.handler)+"]"))
 		}
 		s, ok := kept[i]
 		var err error

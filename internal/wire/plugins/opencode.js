@@ -16,6 +16,8 @@ export const Hooks = async ({ client, directory }) => {
   const denied = new Set();
   /** @type {Set<Promise<Answer>>} Events, which OpenCode does not wait for. */
   const pending = new Set();
+  /** @type {Set<string>} The sessions that end when OpenCode closes. */
+  const sessions = new Set();
   /** @param {string | undefined} session */
   const extra = (session) => ({ directory, parentID: parents.get(session) });
 
@@ -37,7 +39,9 @@ export const Hooks = async ({ client, directory }) => {
     },
     /** @type {(input: { sessionID: string }, output: object) => Promise<void>} */
     'chat.message': async (input, output) => {
-      await call('chat.message', [input, output, extra(input.sessionID)]);
+      sessions.add(input.sessionID);
+      const answer = await call('chat.message', [input, output, extra(input.sessionID)]);
+      if (answer.decision === 'deny') throw new Error(answer.reason);
     },
     /** @type {(input: { event: { type: string, properties?: Properties } }) => Promise<void>} */
     event: async (input) => {
@@ -52,6 +56,7 @@ export const Hooks = async ({ client, directory }) => {
     },
     dispose: async () => {
       await Promise.all(pending);
+      await Promise.all([...sessions].map((sessionID) => call('dispose', [{ sessionID }, extra(sessionID)])));
     },
   };
 };

@@ -3,7 +3,7 @@
  * @typedef {object} Context
  * @property {string} cwd
  * @property {{ getSessionId(): string }} sessionManager
- * @property {{ confirm(title: string, text?: string): Promise<boolean> }} ui
+ * @property {{ confirm(title: string, text?: string): Promise<boolean>, notify(text?: string, level?: 'error'): void }} ui
  * @property {() => void} [abort]
  */
 
@@ -35,7 +35,11 @@ export default function (pi) {
   });
   for (const name of events.filter((event) => !event.startsWith('tool_'))) {
     pi.on(name, async (event, context) => {
-      await send(name, event, context);
+      const answer = await send(name, event, context);
+      if (answer.decision !== 'deny') return;
+      // Only a prompt can be denied. One that an extension has handled never reaches the model.
+      context.ui.notify(answer.reason, 'error');
+      return { action: 'handled' };
     });
   }
 }
