@@ -12,6 +12,7 @@ import (
 
 	"github.com/elydora/elydora-hook/hooks"
 	"github.com/elydora/elydora-hook/internal/config"
+	"github.com/elydora/elydora-hook/internal/headroom"
 	"github.com/elydora/elydora-hook/internal/freeze"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
@@ -49,6 +50,7 @@ func inTime[T any](ctx context.Context, work func() (T, error)) (T, error) {
 	}
 	done := make(chan result, 1)
 	go func() {
+		headroom.Grow()
 		var r result
 		defer func() {
 			if value := recover(); value != nil {
