@@ -24,15 +24,19 @@ func newBench(scratch string, records int) *bench {
 	return b
 }
 
-// build compiles a package or a file as a release is compiled.
+// build compiles a package or a file as a release is compiled, and copies it as an install does.
+// A file straight from the linker lies in the page cache in smaller pieces, and starts up to a tenth slower.
 func (b *bench) build(name, source string) string {
 	path := filepath.Join(b.scratch, name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	cmd := exec.Command("go", "build", "-o", path, source)
+	cmd := exec.Command("go", "build", "-o", path+".linked", source)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	must(cmd.Run())
+	program, err := os.ReadFile(path + ".linked")
+	must(err)
+	must(os.WriteFile(path, program, 0o700))
 	return path
 }
 
