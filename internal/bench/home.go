@@ -34,10 +34,14 @@ func (b *bench) build(name, source string) string {
 	cmd := exec.Command("go", "build", "-o", path+".linked", source)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	must(cmd.Run())
-	program, err := os.ReadFile(path + ".linked")
-	must(err)
-	must(os.WriteFile(path, program, 0o700))
+	copyProgram(path+".linked", path)
 	return path
+}
+
+func copyProgram(from, to string) {
+	program, err := os.ReadFile(from)
+	must(err)
+	must(os.WriteFile(to, program, 0o700))
 }
 
 func (b *bench) file(name, content string) string {

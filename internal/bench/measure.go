@@ -66,9 +66,15 @@ func inTurns(rounds int, processes ...process) []samples {
 		}
 	}
 	for _, s := range all {
-		slices.SortFunc(s, func(a, b sample) int { return int(a.took - b.took) })
+		s.sorted()
 	}
 	return all
+}
+
+// sorted sorts in place.
+func (s samples) sorted() samples {
+	slices.SortFunc(s, func(a, b sample) int { return int(a.took - b.took) })
+	return s
 }
 
 func (s samples) percentile(p int) time.Duration { return s[(len(s)-1)*p/100].took }

@@ -49,10 +49,7 @@ func connectedCall(b *bench) {
 			without = append(without, inTurns(each, alone)[0]...)
 		}
 		end()
-		for _, s := range []samples{with, without} {
-			slices.SortFunc(s, func(a, b sample) int { return int(a.took - b.took) })
-		}
-		ratioRow("A connected call with the server "+weather.name+", against an unconnected one", with.median(), without.median(), 1.2)
+		ratioRow("A connected call with the server "+weather.name+", against an unconnected one", with.sorted().median(), without.sorted().median(), 1.2)
 	}
 }
 
