@@ -26,7 +26,8 @@ type App struct {
 	config     Config
 	routes     []route
 	middleware []Middleware
-	detected   *Event // read by Detect, and not yet answered
+	detected   *Event   // read by Detect, and not yet answered
+	room       [8]route // for the first routes: each size that a slice grows through would cost two page faults
 }
 
 // A route is a handler with the events that it takes: a phase on any host, or one event of one host.
@@ -41,7 +42,11 @@ func (r route) takes(host string, event *platforms.Event) bool {
 }
 
 // New returns an app with no handlers.
-func New(config Config) *App { return &App{config: config.withDefaults()} }
+func New(config Config) *App {
+	a := &App{config: config.withDefaults()}
+	a.routes = a.room[:0]
+	return a
+}
 
 // Name returns the program's name, as given in [Config].
 func (a *App) Name() string { return a.config.Name }

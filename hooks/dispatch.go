@@ -41,7 +41,7 @@ func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
 		return d, err
 	})
 	// Middleware is waited for even when ctx has ended: it must see that call too.
-	err := contain(context.WithoutCancel(ctx), a.config.Timeout+middlewareGrace, func(context.Context) error {
+	err := a.contain(context.WithoutCancel(ctx), a.config.Timeout+middlewareGrace, func(context.Context) error {
 		for _, wrap := range slices.Backward(a.middleware) {
 			chain = wrap(chain)
 		}
@@ -62,9 +62,12 @@ func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
 }
 
 func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
-	var decided progress
-	view := *e
-	err := contain(ctx, a.config.Timeout, func(ctx context.Context) (faults error) {
+	run := &struct { // one allocation
+		decided progress
+		view    Event
+	}{view: *e}
+	decided, view := &run.decided, &run.view
+	err := a.contain(ctx, a.config.Timeout, func(ctx context.Context) (faults error) {
 		for _, r := range a.routes {
 			if !r.takes(view.Host, view.spec) {
 				continue
@@ -73,10 +76,10 @@ func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
 				return errors.Join(faults, late(ctx))
 			}
 			faults = errors.Join(faults, recovered(func() error {
-				d, err := r.handle(ctx, &view)
+				d, err := r.handle(ctx, view)
 				d = view.spec.Enforceable(d)
 				if view.SoFar = decided.add(d); d.Input != nil {
-					view = view.withInput(d.Input)
+					view.setInput(d.Input)
 				}
 				return err
 			}))

@@ -50,10 +50,10 @@ type Event struct {
 	spec *platforms.Event
 }
 
-// withInput returns the event as it would be had the agent sent another input.
-func (e Event) withInput(input []byte) Event {
+// setInput makes the event what it would be had the agent sent another input.
+func (e *Event) setInput(input []byte) {
 	if e.JSON == nil {
-		return e
+		return
 	}
 	if payload, err := e.host.WithInput(e.JSON, input); err == nil {
 		parent, changed := e.ParentSession, new(Event)
@@ -61,5 +61,4 @@ func (e Event) withInput(input []byte) Event {
 		e.JSON, e.Call = changed.JSON, e.host.Read(e.spec, platforms.NewPayload(changed.JSON))
 		e.ParentSession = parent
 	}
-	return e
 }

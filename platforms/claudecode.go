@@ -20,6 +20,12 @@ func claudeCode() Host {
 	failure.Context = says(contextJSON)
 
 	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
+	addClaudeCodesOwn(&h)
+	return h
+}
+
+// addClaudeCodesOwn adds the events that have no neutral handler.
+func addClaudeCodesOwn(h *Host) {
 	h.add(
 		Event{
 			Name: "PermissionRequest", Phase: Permission,
@@ -33,7 +39,6 @@ func claudeCode() Host {
 		Event{Name: "PostCompact", Phase: OtherPhase},
 		Event{Name: "Notification", Phase: OtherPhase},
 	)
-	return h
 }
 
 // claudePolicy is the administrator's folder, which Grok reads too.

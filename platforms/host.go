@@ -79,18 +79,18 @@ type Event struct {
 
 // Event finds an event by the host's name for it, in any of its spellings. It returns nil if there is none.
 func (h *Host) Event(name string) *Event {
-	var similar *Event
-	bare := strings.ReplaceAll(name, "_", "")
 	for i := range h.Events {
-		e := &h.Events[i]
-		if e.Name == name || (e.Alias == name && name != "") {
+		if e := &h.Events[i]; e.Name == name || (e.Alias == name && name != "") {
 			return e
 		}
-		if similar == nil && strings.EqualFold(e.Name, bare) {
-			similar = e
+	}
+	bare := strings.ReplaceAll(name, "_", "")
+	for i := range h.Events {
+		if e := &h.Events[i]; strings.EqualFold(e.Name, bare) {
+			return e
 		}
 	}
-	return similar
+	return nil
 }
 
 // First returns the host's first event in a phase, or nil.

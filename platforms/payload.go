@@ -17,13 +17,15 @@ const maxTopLevel = 256
 // scan a large result again. Text that is cut short or damaged yields the fields that can be found.
 type Payload struct {
 	members []member
+	room    [16]member // so that a typical payload takes one allocation
 }
 
 type member struct{ key, value string } // the value is raw JSON
 
 // NewPayload indexes data, which must not change while the payload, or a [Call] read from it, is in use.
 func NewPayload(data []byte) *Payload {
-	p := &Payload{members: make([]member, 0, 16)}
+	p := new(Payload)
+	p.members = p.room[:0]
 	for rawKey, value := range canon.Members(data) {
 		key := strconv.Itoa(len(p.members))
 		if rawKey != nil {

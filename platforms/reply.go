@@ -42,10 +42,6 @@ type Answer struct {
 // Encode writes a decision in the host's own form, as far as it is [Event.Enforceable].
 func (e *Event) Encode(d Decision) Answer {
 	d = e.Enforceable(d)
-	// Several hosts let a call through when its deny has no reason.
-	if strings.TrimSpace(d.Reason) == "" {
-		d.Reason = "A hook gave no reason."
-	}
 	var a Answer
 	add := func(wanted bool, r Reply, value []byte) {
 		if !wanted {
@@ -62,15 +58,22 @@ func (e *Event) Encode(d Decision) Answer {
 		}
 		a.Exit = max(a.Exit, r.Exit)
 	}
-	var reason []byte
+	var reason, context []byte
 	if d.Verdict != NoObjection || d.EndTurn {
+		// Several hosts let a call through when its deny has no reason.
+		if strings.TrimSpace(d.Reason) == "" {
+			d.Reason = "A hook gave no reason."
+		}
 		reason = quoted(d.Reason)
+	}
+	if d.Context != "" {
+		context = quoted(d.Context)
 	}
 	if isObject(d.Native) {
 		a.Stdout = merge(nil, string(d.Native), nil)
 	}
 	add(d.Input != nil, e.Rewrite, compact(d.Input))
-	add(d.Context != "", e.Context, quoted(d.Context))
+	add(d.Context != "", e.Context, context)
 	add(d.Verdict == Approve, e.Approve, reason)
 	add(d.Verdict == Ask, e.Ask, reason)
 	add(d.Verdict == Deny, e.Deny, reason)

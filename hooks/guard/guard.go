@@ -12,8 +12,8 @@ import (
 
 	"github.com/elydora/elydora-hook/hooks"
 	"github.com/elydora/elydora-hook/internal/config"
-	"github.com/elydora/elydora-hook/internal/headroom"
 	"github.com/elydora/elydora-hook/internal/freeze"
+	"github.com/elydora/elydora-hook/internal/headroom"
 	"github.com/elydora/elydora-hook/internal/remote"
 	"github.com/elydora/elydora-hook/internal/state"
 	"github.com/elydora/elydora-hook/platforms"

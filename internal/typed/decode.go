@@ -3,7 +3,6 @@ package typed
 import (
 	"encoding/json"
 	"reflect"
-	"strings"
 	"unsafe"
 
 	"github.com/tidwall/gjson"
@@ -19,12 +18,12 @@ func decode(p Payload, event any) bool {
 	if source == nil {
 		source = p.Raw
 	}
-	text := strings.TrimLeft(unsafe.String(unsafe.SliceData(source), len(source)), " \t\r\n")
-	if !strings.HasPrefix(text, "{") {
+	payload := gjson.Parse(unsafe.String(unsafe.SliceData(source), len(source)))
+	if !payload.IsObject() {
 		return false
 	}
 	fields := appendFields(make([]field, 0, 16), reflect.ValueOf(event).Elem(), p.Raw)
-	gjson.Parse(text).ForEach(func(key, value gjson.Result) bool {
+	payload.ForEach(func(key, value gjson.Result) bool {
 		for _, f := range fields {
 			if f.key == key.Str {
 				f.set(value)
