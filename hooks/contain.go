@@ -13,37 +13,23 @@ import (
 func (a *App) contain(parent context.Context, limit time.Duration, work func(context.Context) error) error {
 	ctx := &deadline{parent: parent, at: time.Now().Add(limit)}
 	defer ctx.end()
-	outcome := make(chan error, 2)
-	// Middleware is there to do slow things, such as keep a log, so a nap would only cost it a thread.
-	quick := len(a.middleware) == 0
-	if quick {
-		go watch(ctx, outcome)
+	var timeUp <-chan struct{}
+	if len(a.middleware) == 0 {
+		timeUp = ctx.doneAfterANap()
+	} else { // it is there to do slow things, such as keep a log, so a nap would only cost a thread
+		timeUp = ctx.Done()
 	}
+	done, err := make(chan struct{}), errors.New("the handler's goroutine exited")
 	go func() {
 		headroom.Grow()
-		err := errors.New("the handler's goroutine exited")
-		defer func() { outcome <- err }()
+		defer close(done)
 		err = recovered(func() error { return work(ctx) })
 	}()
-	if quick {
-		return <-outcome
-	}
 	select {
-	case err := <-outcome:
+	case <-done:
 		return err
-	case <-ctx.Done():
+	case <-timeUp:
 		return late(ctx)
-	}
-}
-
-// watch tells when time is up. Quick work is over before it needs a timer.
-func watch(ctx *deadline, outcome chan<- error) {
-	if !ctx.hasEnded() {
-		nap()
-	}
-	if !ctx.hasEnded() {
-		<-ctx.Done()
-		outcome <- late(ctx)
 	}
 }
 

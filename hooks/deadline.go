@@ -62,3 +62,18 @@ func (d *deadline) Err() error {
 	}
 	return d.arm().Err()
 }
+
+// doneAfterANap is Done for the one who calls end. Quick work is over before it sets a timer.
+func (d *deadline) doneAfterANap() <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if !d.hasEnded() {
+			nap()
+		}
+		if !d.hasEnded() {
+			<-d.Done()
+		}
+	}()
+	return done
+}
