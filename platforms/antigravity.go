@@ -1,7 +1,7 @@
 package platforms
 
-func antigravity() Host {
-	h := Host{Name: "Google Antigravity", Version: "1.2.7"}
+func antigravity() *Host {
+	h := &Host{Name: "Google Antigravity", Version: "1.2.7"}
 	h.Config = antigravityConfig
 	h.Marks = [][]Sign{has("toolCall", "conversationId"), has("artifactDirectoryPath", "conversationId")}
 	h.Fields = Fields{

@@ -1,6 +1,6 @@
 package platforms
 
-func augment() Host {
+func augment() *Host {
 	h := claudeLike("Auggie", "0.36.0", false)
 	h.Config = augmentConfig
 	h.Marks = [][]Sign{has("conversation_id", "workspace_roots")}

@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func claudeCode() Host {
+func claudeCode() *Host {
 	h := claudeLike("Claude Code", "2.1.328", true)
 	h.Config = claudeCodeConfig
 	h.Ran = true
@@ -19,8 +19,8 @@ func claudeCode() Host {
 	post.Deny, post.Context, post.EndTurn = says(blockJSON), says(contextJSON), says(endTurnJSON)
 	failure.Context = says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
-	addClaudeCodesOwn(&h)
+	h.addTurnEvents(says(blockJSON), says(contextJSON))
+	addClaudeCodesOwn(h)
 	return h
 }
 

@@ -48,19 +48,19 @@ func toolEvents(deny Reply, failureEvent bool) []Event {
 	return events
 }
 
-// turnEvents are the prompt, stop and session events. block refuses a prompt or a stop.
-func turnEvents(block, context Reply) []Event {
-	return []Event{
-		{Name: "UserPromptSubmit", Phase: Prompt, Deny: block, Context: context},
-		{Name: "Stop", Phase: Stop, Deny: block},
-		{Name: "SessionStart", Phase: SessionStart, Context: context},
-		{Name: "SessionEnd", Phase: SessionEnd},
-	}
+// addTurnEvents adds the prompt, stop and session events. block refuses a prompt or a stop.
+func (h *Host) addTurnEvents(block, context Reply) {
+	h.add(
+		Event{Name: "UserPromptSubmit", Phase: Prompt, Deny: block, Context: context},
+		Event{Name: "Stop", Phase: Stop, Deny: block},
+		Event{Name: "SessionStart", Phase: SessionStart, Context: context},
+		Event{Name: "SessionEnd", Phase: SessionEnd},
+	)
 }
 
 // claudeLike is a host with Claude Code's event names and fields, and only its deny.
-func claudeLike(name, version string, failureEvent bool) Host {
-	return Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(denyJSON), failureEvent)}
+func claudeLike(name, version string, failureEvent bool) *Host {
+	return &Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(denyJSON), failureEvent)}
 }
 
 func (h *Host) add(events ...Event) { h.Events = append(h.Events, events...) }

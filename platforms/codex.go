@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func codex() Host {
+func codex() *Host {
 	h := claudeLike("OpenAI Codex", "0.169.0", false)
 	h.Config = codexConfig
 	h.Ran = true
@@ -22,7 +22,7 @@ func codex() Host {
 	pre.Context = says(contextJSON)
 	post.Deny, post.Context = says(blockJSON), says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
+	h.addTurnEvents(says(blockJSON), says(contextJSON))
 	h.add(
 		Event{Name: "SubagentStart", Phase: OtherPhase},
 		Event{Name: "SubagentStop", Phase: OtherPhase},

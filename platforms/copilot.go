@@ -1,7 +1,7 @@
 package platforms
 
-func copilot() Host {
-	h := Host{Name: "GitHub Copilot CLI", Version: "1.0.102", Ran: true}
+func copilot() *Host {
+	h := &Host{Name: "GitHub Copilot CLI", Version: "1.0.102", Ran: true}
 	h.Config = copilotConfig
 	h.Marks = [][]Sign{has("sessionId", "timestamp", "cwd"), has("tool_result.result_type")}
 	// Under PascalCase event names the payloads have Claude Code's field and tool names.

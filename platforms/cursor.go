@@ -10,8 +10,8 @@ import (
 
 var cursorMarks = [][]Sign{{{Path: "cursor_version"}}}
 
-func cursor() Host {
-	h := Host{Name: "Cursor", Version: "CLI 2026.11, IDE 3", Fields: claudeFields()}
+func cursor() *Host {
+	h := &Host{Name: "Cursor", Version: "CLI 2026.11, IDE 3", Fields: claudeFields()}
 	h.Config = cursorConfig
 	h.Marks = cursorMarks
 	h.Fields.Session = []string{"conversation_id", "session_id"}

@@ -2,7 +2,7 @@ package platforms
 
 import "github.com/tidwall/gjson"
 
-func droid() Host {
+func droid() *Host {
 	h := claudeLike("Factory Droid", "0.225.2", false)
 	h.Config = droidConfig
 	h.Ran = true
@@ -14,7 +14,7 @@ func droid() Host {
 	pre.Approve, pre.Rewrite, pre.EndTurn = says(approveJSON), says(rewriteJSON), says(endTurnJSON)
 	post.Context = says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
+	h.addTurnEvents(says(blockJSON), says(contextJSON))
 	// Only the interactive UI sends this event.
 	prompt := h.First(Prompt)
 	prompt.Deny.Untried, prompt.Context.Untried = true, true

@@ -10,8 +10,8 @@ func geminiFields() Fields {
 	return f
 }
 
-func gemini() Host {
-	h := Host{Name: "Gemini CLI", Version: "0.61.0", Ran: true, Fields: geminiFields()}
+func gemini() *Host {
+	h := &Host{Name: "Gemini CLI", Version: "0.61.0", Ran: true, Fields: geminiFields()}
 	h.Config = geminiConfig
 	h.Marks = [][]Sign{has("hook_event_name", "timestamp", "transcript_path")}
 	h.Fields.ExitCode = []Sign{{"tool_response.llmContent", "\nExit Code: "}, {"tool_response.llmContent", "\nSignal: "}}

@@ -2,7 +2,7 @@ package platforms
 
 var grokMarks = [][]Sign{{{Path: "hookEventName"}, {Path: "workspaceRoot"}}}
 
-func grok() Host {
+func grok() *Host {
 	h := claudeLike("Grok Build", "1.0.41", true)
 	h.Config = grokConfig
 	h.Ran = true
@@ -30,7 +30,7 @@ func grok() Host {
 	pre.Deny, pre.Rewrite, pre.Context = exitDeny(refuseJSON), says(rewriteJSON), says(contextJSON)
 	post.Deny, post.Context = exitDeny(""), says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON), Reply{})...)
+	h.addTurnEvents(says(blockJSON), Reply{})
 	return h
 }
 

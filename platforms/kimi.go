@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func kimi() Host {
+func kimi() *Host {
 	h := claudeLike("Kimi Code", "2.1.0", true)
 	h.Config = kimiConfig
 	h.Ran = true
@@ -20,7 +20,7 @@ func kimi() Host {
 	h.Fields.Writers = append(h.Fields.Writers, "WriteFile", "StrReplaceFile")
 	h.Fields.Failure = []Sign{{"tool_output", "is_error=True output="}}
 
-	h.add(turnEvents(exitDeny(""), Reply{})...)
+	h.addTurnEvents(exitDeny(""), Reply{})
 	return h
 }
 

@@ -1,8 +1,8 @@
 package platforms
 
 // kiro is the IDE, and the CLI's v3 engine. They run the same file and send the same fields.
-func kiro(name, version, sharedWith string) Host {
-	h := Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(""), false)}
+func kiro(name, version, sharedWith string) *Host {
+	h := &Host{Name: name, Version: version, Fields: claudeFields(), Events: toolEvents(exitDeny(""), false)}
 	h.add(kiroTurnEvents("UserPromptSubmit", "Stop", "SessionStart")...)
 	for i := range h.Events {
 		h.Events[i].SharedWith = sharedWith
@@ -25,14 +25,14 @@ func kiroTurnEvents(prompt, stop, start string) []Event {
 	}
 }
 
-func kiroIDE() Host {
+func kiroIDE() *Host {
 	h := kiro("Kiro IDE", "1.1.70", "kirocli")
 	h.Config = kiroIDEConfig
 	h.Marks = [][]Sign{{{"session_id", "sess_"}}}
 	return h
 }
 
-func kiroCLI() Host {
+func kiroCLI() *Host {
 	h := kiro("Kiro CLI", "2.32", "kiroide")
 	h.Config = kiroCLIConfig
 	h.Marks = [][]Sign{has("tool_tags")}

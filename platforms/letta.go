@@ -1,6 +1,6 @@
 package platforms
 
-func letta() Host {
+func letta() *Host {
 	h := claudeLike("Letta Code", "0.32.18", true)
 	h.Config = lettaConfig
 	h.Ran = true
@@ -19,7 +19,7 @@ func letta() Host {
 	failure.Spare = true // PostToolUse fires for failures too
 
 	// PermissionRequest is left out on purpose: silence there approves the call.
-	h.add(turnEvents(exitDeny("").untried(), Reply{})...)
+	h.addTurnEvents(exitDeny("").untried(), Reply{})
 	return h
 }
 

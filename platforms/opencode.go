@@ -2,9 +2,9 @@ package platforms
 
 // A payload is the array of a callback's arguments. The plugin adds one more
 // item, {directory, parentID}, with what those leave out.
-func openCode() Host {
+func openCode() *Host {
 	const properties, part = "0.event.properties.", "0.event.properties.part."
-	h := Host{Name: "OpenCode", Version: "1.18.33", Ran: true}
+	h := &Host{Name: "OpenCode", Version: "1.18.33", Ran: true}
 	h.Config = openCodeConfig
 	h.Marks = [][]Sign{has("0.sessionID"), has(properties + "sessionID")}
 	h.Fields = Fields{

@@ -1,8 +1,8 @@
 package platforms
 
 // A payload is the extension's event, to which the extension adds sessionId and cwd.
-func pi() Host {
-	h := Host{Name: "Pi", Version: "0.73.1", Ran: true}
+func pi() *Host {
+	h := &Host{Name: "Pi", Version: "0.73.1", Ran: true}
 	h.Config = func(string) Config { return piConfig("pi", "${PI_CODING_AGENT_DIR:-~/.pi/agent}", "~/.pi") }
 	h.Marks = [][]Sign{has("type", "toolCallId")}
 	h.Fields = Fields{
@@ -23,7 +23,7 @@ func pi() Host {
 	return h
 }
 
-func prime() Host {
+func prime() *Host {
 	h := pi()
 	h.Config = func(string) Config { return piConfig("prime-agent", "${PRIME_AGENT_CODING_AGENT_DIR:-~/.prime/agent}") }
 	h.Name, h.Version, h.Ran = "Prime Agent", "0.8.0", false

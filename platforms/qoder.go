@@ -1,6 +1,6 @@
 package platforms
 
-func qoder() Host {
+func qoder() *Host {
 	h := claudeLike("Qoder CLI", "1.1.52", true)
 	h.Config = qoderConfig
 	h.Marks = [][]Sign{transcriptIn(".qoder")}
@@ -11,7 +11,7 @@ func qoder() Host {
 	pre.Context, pre.EndTurn = says(contextJSON), says(endTurnJSON)
 	post.Context, post.EndTurn = says(contextJSON), says(endTurnJSON)
 
-	h.add(turnEvents(exitDeny(""), says(contextJSON))...)
+	h.addTurnEvents(exitDeny(""), says(contextJSON))
 	return h
 }
 

@@ -1,6 +1,6 @@
 package platforms
 
-func qwen() Host {
+func qwen() *Host {
 	h := claudeLike("Qwen Code", "0.24.4", true)
 	h.Config = qwenConfig
 	h.Ran = true
@@ -11,7 +11,7 @@ func qwen() Host {
 	pre.Ask = says(askJSON)
 	post.Context = says(contextJSON)
 
-	h.add(turnEvents(says(blockJSON), says(contextJSON))...)
+	h.addTurnEvents(says(blockJSON), says(contextJSON))
 	return h
 }
 

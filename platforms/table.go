@@ -9,7 +9,7 @@ import (
 // payloads it imitates. A hook builds only the hosts that it needs.
 var table = [...]struct {
 	id    string
-	build func() Host
+	build func() *Host
 }{
 	{"grok", grok},
 	{"cursor", cursor},
@@ -44,11 +44,11 @@ func All() []*Host {
 
 // Lookup returns the host with the given id, or nil.
 func Lookup(id string) *Host {
-	for _, row := range table {
+	for _, row := range &table {
 		if row.id == id {
 			host := row.build()
 			host.ID = id
-			return &host
+			return host
 		}
 	}
 	return nil
@@ -60,7 +60,7 @@ const UnknownID = "unknown"
 // Unknown stands in for a caller that cannot be told. It answers in the form that most hosts obey.
 func Unknown() *Host {
 	h := &Host{ID: UnknownID, Name: "an unknown host", Fields: claudeFields(), Events: toolEvents(exitDeny(""), true)}
-	h.add(turnEvents(exitDeny(""), Reply{})...)
+	h.addTurnEvents(exitDeny(""), Reply{})
 	return h
 }
 
