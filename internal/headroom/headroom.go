@@ -8,7 +8,8 @@ package headroom
 
 func init() { Grow() }
 
-// Grow makes the caller's stack 16 KiB, which is enough for a whole call.
+// Grow makes the caller's stack 32 KiB. Half would do for a whole call, but Go
+// keeps smaller stacks in lists, and touches a page of each to link them.
 func Grow() { reserve(false) }
 
 // reserve has a large frame, and never touches it.
@@ -16,10 +17,10 @@ func Grow() { reserve(false) }
 //go:noinline
 func reserve(touch bool) {
 	if touch {
-		var frame [10 << 10]byte
+		var frame [20 << 10]byte
 		keep(&frame)
 	}
 }
 
 //go:noinline
-func keep(*[10 << 10]byte) {}
+func keep(*[20 << 10]byte) {}

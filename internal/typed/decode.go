@@ -36,7 +36,7 @@ func decode(p Payload, event any) bool {
 
 type field struct {
 	key    string
-	target reflect.Value
+	target any // a pointer to it
 }
 
 // appendFields lists a struct's fields, with those of the structs that it embeds. The one without a key gets raw.
@@ -48,14 +48,14 @@ func appendFields(fields []field, event reflect.Value, raw []byte) []field {
 		case "-":
 			target.SetBytes(raw)
 		default:
-			fields = append(fields, field{key, target})
+			fields = append(fields, field{key, target.Addr().Interface()})
 		}
 	}
 	return fields
 }
 
 func (f field) set(value gjson.Result) {
-	switch target := f.target.Addr().Interface().(type) {
+	switch target := f.target.(type) {
 	case *string:
 		if value.Type == gjson.String || value.Type == gjson.Number {
 			*target = value.String()
