@@ -4,33 +4,59 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/elydora/elydora-hook/internal/headroom"
 )
 
-// contain runs work until it returns, panics or is out of time. Work that is late is left running.
-func (a *App) contain(parent context.Context, limit time.Duration, work func(context.Context) error) error {
-	ctx := &deadline{parent: parent, at: time.Now().Add(limit)}
-	defer ctx.end()
+// contain runs work until it returns, panics or is out of time, and returns
+// what it has decided by then. Work that is late is left running.
+func (a *App) contain(parent context.Context, limit time.Duration, work func(context.Context, *progress) error) (Decision, error) {
+	job := &struct { // one allocation
+		ctx     deadline
+		decided progress
+	}{ctx: deadline{parent: parent, at: time.Now().Add(limit)}}
+	defer job.ctx.end()
+
+	first := outcome{known: make(chan struct{})}
 	var timeUp <-chan struct{}
-	if len(a.middleware) == 0 {
-		timeUp = ctx.doneAfterANap()
-	} else { // it is there to do slow things, such as keep a log, so a nap would only cost a thread
-		timeUp = ctx.Done()
+	if len(a.middleware) > 0 { // it is there to do slow things, such as keep a log, so a nap would only cost a thread
+		timeUp = job.ctx.Done()
+	} else {
+		go func() {
+			if job.ctx.outlastsANap() {
+				<-job.ctx.Done()
+				first.set(late(&job.ctx))
+			}
+		}()
 	}
-	done, err := make(chan struct{}), errors.New("the handler's goroutine exited")
 	go func() {
 		headroom.Grow()
-		defer close(done)
-		err = recovered(func() error { return work(ctx) })
+		err := errors.New("the handler's goroutine exited")
+		defer func() { first.set(err) }()
+		err = recovered(func() error { return work(&job.ctx, &job.decided) })
 	}()
 	select {
-	case <-done:
-		return err
+	case <-first.known:
 	case <-timeUp:
-		return late(ctx)
+		first.set(late(&job.ctx))
 	}
+	return job.decided.get(), first.err
+}
+
+// An outcome is the first error, or nil, that it is given.
+type outcome struct {
+	once  sync.Once
+	known chan struct{}
+	err   error
+}
+
+func (o *outcome) set(err error) {
+	o.once.Do(func() {
+		o.err = err
+		close(o.known)
+	})
 }
 
 func late(ctx context.Context) error { return fmt.Errorf("no answer in time: %w", context.Cause(ctx)) }

@@ -3,6 +3,7 @@ package hooks
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -11,11 +12,11 @@ import (
 type deadline struct {
 	parent context.Context
 	at     time.Time
+	ended  atomic.Bool
 
 	mu     sync.Mutex
 	armed  context.Context
 	cancel context.CancelFunc
-	ended  bool
 }
 
 func (d *deadline) arm() context.Context {
@@ -24,7 +25,7 @@ func (d *deadline) arm() context.Context {
 	if d.armed == nil {
 		d.armed, d.cancel = context.WithDeadline(d.parent, d.at)
 	}
-	if d.ended {
+	if d.ended.Load() {
 		d.cancel()
 	}
 	return d.armed
@@ -32,17 +33,12 @@ func (d *deadline) arm() context.Context {
 
 // end cancels the context.
 func (d *deadline) end() {
+	d.ended.Store(true)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.ended = true; d.armed != nil {
+	if d.armed != nil {
 		d.cancel()
 	}
-}
-
-func (d *deadline) hasEnded() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.ended
 }
 
 func (d *deadline) Deadline() (time.Time, bool) {
@@ -57,23 +53,16 @@ func (d *deadline) Done() <-chan struct{} { return d.arm().Done() }
 func (d *deadline) Value(key any) any { return d.arm().Value(key) }
 
 func (d *deadline) Err() error {
-	if !d.hasEnded() && d.parent.Err() == nil && time.Until(d.at) > 0 {
+	if !d.ended.Load() && d.parent.Err() == nil && time.Until(d.at) > 0 {
 		return nil
 	}
 	return d.arm().Err()
 }
 
-// doneAfterANap is Done for the one who calls end. Quick work is over before it sets a timer.
-func (d *deadline) doneAfterANap() <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		if !d.hasEnded() {
-			nap()
-		}
-		if !d.hasEnded() {
-			<-d.Done()
-		}
-	}()
-	return done
+// outlastsANap reports whether the work is still going on a moment later. Quick work needs no timer.
+func (d *deadline) outlastsANap() bool {
+	if !d.ended.Load() {
+		nap()
+	}
+	return !d.ended.Load()
 }

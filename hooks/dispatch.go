@@ -34,14 +34,14 @@ func (a *App) decide(ctx context.Context, e *Event) Decision {
 }
 
 func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
-	var handled, wrapped progress
+	var handled progress
 	chain := Handler(func(ctx context.Context, e *Event) (Decision, error) {
 		d, err := a.runHandlers(ctx, e)
 		handled.add(d)
 		return d, err
 	})
 	// Middleware is waited for even when ctx has ended: it must see that call too.
-	err := a.contain(context.WithoutCancel(ctx), a.config.Timeout+middlewareGrace, func(context.Context) error {
+	d, err := a.contain(context.WithoutCancel(ctx), a.config.Timeout+middlewareGrace, func(_ context.Context, wrapped *progress) error {
 		for _, wrap := range slices.Backward(a.middleware) {
 			chain = wrap(chain)
 		}
@@ -49,7 +49,6 @@ func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
 		wrapped.add(d)
 		return err
 	})
-	d := wrapped.get()
 	if err != nil {
 		// Middleware may overrule the handlers, but a fault in it must not lose their objection.
 		objection := handled.get()
@@ -62,12 +61,8 @@ func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
 }
 
 func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
-	run := &struct { // one allocation
-		decided progress
-		view    Event
-	}{view: *e}
-	decided, view := &run.decided, &run.view
-	err := a.contain(ctx, a.config.Timeout, func(ctx context.Context) (faults error) {
+	view := new(*e)
+	d, err := a.contain(ctx, a.config.Timeout, func(ctx context.Context, decided *progress) (faults error) {
 		for _, r := range a.routes {
 			if !r.takes(view.Host, view.spec) {
 				continue
@@ -86,7 +81,7 @@ func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
 		}
 		return faults
 	})
-	return a.settle(e, decided.get(), err), err
+	return a.settle(e, d, err), err
 }
 
 // settle is the one place where errors, panics and missed deadlines become a reply.
