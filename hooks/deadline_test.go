@@ -67,3 +67,26 @@ func TestAMissedDeadlineEndsTheCallAndWhatTheHandlerStarted(t *testing.T) {
 		contains(t, "the answer", answer, "set to deny")
 	})
 }
+
+func TestAHandlerThatGivesUpQuietlyHasStillMissedItsDeadline(t *testing.T) {
+	bothWays(t, hooks.Config{Timeout: 2 * time.Millisecond, DenyOnError: true}, func(t *testing.T, run func(context.Context, hooks.Handler) string) {
+		for range 100 { // its return races with the deadline's own report
+			answer := run(t.Context(), func(ctx context.Context, _ *hooks.Event) (hooks.Decision, error) {
+				<-ctx.Done()
+				return hooks.ApproveForUser("nothing was found in time"), nil
+			})
+			contains(t, "the answer", answer, "set to deny")
+		}
+	})
+}
+
+func TestAnEventWithNoHandlerHasNoDeadlineToMiss(t *testing.T) {
+	app := hooks.New(hooks.Config{DenyOnError: true})
+	app.Use(func(next hooks.Handler) hooks.Handler { return next })
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	want := beforeTool(t.Context(), app)
+	for range 100 {
+		equal(t, "the answer", beforeTool(ended, app), want)
+	}
+}

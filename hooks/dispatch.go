@@ -61,23 +61,26 @@ func (a *App) runMiddleware(ctx context.Context, e *Event) (Decision, error) {
 }
 
 func (a *App) runHandlers(ctx context.Context, e *Event) (Decision, error) {
+	if !slices.ContainsFunc(a.routes, func(r route) bool { return r.takes(e.Host, e.spec) }) {
+		return Decision{}, nil
+	}
 	view := new(*e)
 	d, err := a.contain(ctx, a.config.Timeout, func(ctx context.Context, decided *progress) (faults error) {
 		for _, r := range a.routes {
-			if !r.takes(view.Host, view.spec) {
-				continue
+			if r.takes(view.Host, view.spec) && ctx.Err() == nil {
+				faults = errors.Join(faults, recovered(func() error {
+					d, err := r.handle(ctx, view)
+					d = view.spec.Enforceable(d)
+					if view.SoFar = decided.add(d); d.Input != nil {
+						view.setInput(d.Input)
+					}
+					return err
+				}))
 			}
-			if ctx.Err() != nil {
-				return errors.Join(faults, late(ctx))
-			}
-			faults = errors.Join(faults, recovered(func() error {
-				d, err := r.handle(ctx, view)
-				d = view.spec.Enforceable(d)
-				if view.SoFar = decided.add(d); d.Input != nil {
-					view.setInput(d.Input)
-				}
-				return err
-			}))
+		}
+		// A handler that gives up at the deadline can be back before contain has heard of it.
+		if ctx.Err() != nil {
+			return errors.Join(faults, late(ctx))
 		}
 		return faults
 	})
