@@ -175,12 +175,12 @@ func TestTheRecordIsSyncedAfterItIsWrittenAndBeforeTheHead(t *testing.T) {
 	h.Shell("earlier", "ls")
 	var order []string
 	traced(h, h.ShellPayload("s", "ls"), hookArgs, func(s step) unix.Errno {
-		if s.name == "write" || s.name == "sync" || s.name == "lock" {
+		if s.name == "write" || s.name == "writeback" || s.name == "sync" || s.name == "lock" {
 			order = append(order, s.name+" "+filepath.Base(s.path))
 		}
 		return 0
 	})
-	want := "lock journal.lock, write 000000000001.jsonl, sync 000000000001.jsonl, write head.json, write journal.lock"
+	want := "lock journal.lock, write 000000000001.jsonl, writeback 000000000001.jsonl, sync 000000000001.jsonl, write head.json, write journal.lock"
 	if got := strings.Join(order, ", "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -41,7 +41,7 @@ var trappedCalls = map[int32]trapped{
 	unix.SYS_READ: {"read", false}, unix.SYS_PREAD64: {"read", false}, unix.SYS_GETDENTS64: {"list", false},
 	unix.SYS_WRITE: {"write", false}, unix.SYS_PWRITE64: {"write", false}, unix.SYS_FTRUNCATE: {"truncate", false},
 	unix.SYS_FSYNC: {"sync", false}, unix.SYS_FDATASYNC: {"sync", false}, unix.SYS_FLOCK: {"lock", false},
-	unix.SYS_FSTAT: {"stat", false}, unix.SYS_FCHMOD: {"chmod", false},
+	unix.SYS_FSTAT: {"stat", false}, unix.SYS_FCHMOD: {"chmod", false}, unix.SYS_SYNC_FILE_RANGE: {"writeback", false},
 }
 
 // The kernel's seccomp_notif and seccomp_notif_resp.

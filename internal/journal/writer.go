@@ -124,11 +124,9 @@ func (w *Writer) Append(entries ...*Entry) error {
 		lines, next.seq, next.chainHash = r.AppendLine(lines), next.seq+1, r.ChainHash
 	}
 	if len(lines) > 0 {
-		if err := w.write(lines); err != nil {
+		if err := w.commit(lines, next.seq, next.chainHash); err != nil {
 			return err
 		}
-		w.tip.seq, w.tip.chainHash = next.seq, next.chainHash
-		w.publish()
 	}
 	_, _ = w.lock.WriteAt(recent.Bytes(), 0) // without it, a twin is recorded too
 	return nil
@@ -147,7 +145,8 @@ func (w *Writer) sign(entry *Entry, after tip, key *record.Key) *record.Record {
 	return r
 }
 
-func (w *Writer) write(lines []byte) error {
+// commit stores lines, which take the chain to seq and chainHash, and then their head.
+func (w *Writer) commit(lines []byte, seq int64, chainHash string) error {
 	if w.tip.segment == 0 || w.tip.size >= SegmentBytes {
 		if w.tip.segment != 0 {
 			addToIndex(w.agent, segmentAt(w.agent, w.tip.segment))
@@ -159,15 +158,20 @@ func (w *Writer) write(lines []byte) error {
 	if err := w.openSegment(); err != nil {
 		return err
 	}
+	next := tip{seq, w.tip.segment, w.tip.size + int64(len(lines)), chainHash}
+	var head []byte
 	_, err := w.file.WriteAt(lines, w.tip.size)
 	if err == nil {
+		durable.StartSync(w.file)
+		head = w.headAt(next) // while the disk works
 		err = durable.Sync(w.file)
 	}
 	if err != nil {
 		_ = w.file.Truncate(w.tip.size) // if this fails too, the next writer mends it
 		return err
 	}
-	w.tip.size += int64(len(lines))
+	w.tip = next
+	w.publish(head)
 	return nil
 }
 
@@ -203,13 +207,16 @@ func (w *Writer) closeSegment() {
 	}
 }
 
+func (w *Writer) headAt(t tip) []byte {
+	return w.agent.SignHead(t.seq, t.chainHash, t.segment, t.size).Bytes()
+}
+
 // publish writes the head, unsynced. If that fails or is lost, the records are
 // still safe, and the next writer finds them past the old head.
-func (w *Writer) publish() {
-	head := w.agent.SignHead(w.tip.seq, w.tip.chainHash, w.tip.segment, w.tip.size)
+func (w *Writer) publish(head []byte) {
 	f, err := durable.Open(w.agent.Path(state.HeadFile), os.O_WRONLY)
 	if err == nil {
-		_, err = f.Write(head.Bytes())
+		_, err = f.Write(head)
 		err = errors.Join(err, f.Close())
 	}
 	if err != nil {
